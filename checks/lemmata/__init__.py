@@ -1,0 +1,1 @@
+"""Check a theorem before a referee does."""

@@ -1,0 +1,1 @@
+"""Reports: the terminal, Markdown, JSON, HTML and LaTeX."""

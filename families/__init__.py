@@ -1,0 +1,1 @@
+"""The built-in distribution families, one file each."""

@@ -1,0 +1,1 @@
+"""Claim files that ship with Lemmata."""
