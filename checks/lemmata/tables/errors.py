@@ -1,0 +1,23 @@
+"""Errors for the person who made the table."""
+
+from dataclasses import dataclass
+
+
+class TableError(ValueError):
+    """The table cannot be read as asked. The message says where, and what to do."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file, or the sheet, that rows come from."""
+
+    name: str
+    unit: str = "line"
+
+    def error(self, line: int, problem: str) -> TableError:
+        return TableError(f"{self.name}, {self.unit} {line}: {problem}")
+
+
+def quoted(cell: str) -> str:
+    """A cell for a message: short, and with its control characters spelled out."""
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
