@@ -1,0 +1,1 @@
+"""One table of operations, evaluated three ways: NumPy batches, high precision, and Arb intervals."""

@@ -1,0 +1,1 @@
+"""Claims, and the files that state them."""

@@ -1,0 +1,89 @@
+"""One claim: for all these variables, under these assumptions, this conclusion."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from lemmata.claims.origin import Origin
+from lemmata.distributions.family import Family, family_of
+from lemmata.language import build
+from lemmata.language.domains import Variable
+from lemmata.language.elaborate import read_formula
+from lemmata.language.scope import Definition, Formula, Scope
+from lemmata.language.tree import Expr, Sort, subterms
+
+VERDICTS = ("proved", "supported", "refuted", "undefined", "vacuous", "undecided")
+
+# A value for each variable: a closed term, such as 1/3, Normal(0, 1) or t -> t^3.
+Instance = Mapping[str, Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """An instance lies inside the claim if each value is in its domain and every assumption has the value true."""
+
+    id: str
+    variables: tuple[Variable, ...]
+    assumptions: Mapping[str, Formula]
+    conclusion: Formula
+    scope: Scope  # for reading further formulas about the same variables
+    origin: Origin
+    heading: str = ""  # the title of its file
+    preface: str = ""  # the note of its file
+    title: str = ""
+    source: str = ""
+    reading: str = ""
+    note: str = ""
+    expect: str = "holds"
+    proof: tuple[Mapping[str, Any], ...] = ()  # the steps, as written
+    citable: Mapping[str, "Claim"] = field(default_factory=dict)  # earlier claims of this file and of those it uses
+    plots: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # those of its file, as written
+    families: tuple[Family, ...] = ()  # the user's own
+
+    @cached_property
+    def stated(self) -> tuple[Expr, ...]:
+        """Every term of the statement."""
+        ends = [end for variable in self.variables for end in (variable.domain.low, variable.domain.high)]
+        return (*ends, *(formula.expr for formula in self.assumptions.values()), self.conclusion.expr)
+
+    @cached_property
+    def need_density(self) -> tuple[str, ...]:
+        """The laws whose `pdf` or `hazard` is used: they range over the laws that have a density."""
+        laws = [
+            part.args[0] for part in subterms(*self.stated) if part.op == "method" and part.data in ("pdf", "hazard")
+        ]
+        used = {part.data for part in subterms(*laws, enter=lambda part: part.sort in (Sort.LAW, Sort.LIST))}
+        return tuple(entry.name for entry in self.variables if entry.domain.sort is Sort.LAW and entry.name in used)
+
+    @cached_property
+    def domain_conditions(self) -> tuple[Expr, ...]:
+        """What the domains ask, in order, beyond being finite, whole, a valid law or a member of a listed family."""
+        conditions = [variable.domain.condition(variable.expr) for variable in self.variables]
+        conditions += [build.shape("has_density", build.variable(name, Sort.LAW)) for name in self.need_density]
+        return tuple(condition for condition in conditions if condition is not build.TRUE)
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """Those that the statement uses."""
+        ends = [end for variable in self.variables for end in variable.domain.ends]
+        formulas = [*self.assumptions.values(), self.conclusion]
+        return self.scope.definitions_used(*ends, *(formula.syntax for formula in formulas))
+
+    def own_families_in(self, *further: Expr) -> list[Family]:
+        """The user's families in the statement or in these further terms: their declarations are hypotheses."""
+        used = [family_of(part) for part in subterms(*self.stated, *further) if part.op == "family"]
+        listed = [family for variable in self.variables for family in variable.domain.families]
+        return [family for family in self.families if family in used or family in listed]
+
+    def read(self, text: str, sort: Sort | None = None) -> Formula:
+        return read_formula(text, self.scope, sort)
+
+    def varied(self, assumptions: Mapping[str, Formula] | None = None, conclusion: Formula | None = None) -> "Claim":
+        """A neighbouring claim. Its origin still describes this one, so it cannot be saved as a certificate."""
+        return replace(
+            self,
+            assumptions=self.assumptions if assumptions is None else assumptions,
+            conclusion=conclusion or self.conclusion,
+            origin=replace(self.origin, key=""),
+        )

@@ -1,0 +1,228 @@
+"""Read claim files. A file is data: reading one never runs code."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from lemmata.claims.claim import VERDICTS, Claim
+from lemmata.claims.data import read_data
+from lemmata.claims.origin import Origin, Shelf, beside
+from lemmata.distributions.family import Family, read_family, standard_scope
+from lemmata.language import limits
+from lemmata.language.documents import (
+    Table,
+    check_keys,
+    definitions_in,
+    expression_text,
+    joined,
+    parse_document,
+    prose_at,
+    table_at,
+)
+from lemmata.language.domains import Variable, read_domain
+from lemmata.language.elaborate import read_formula
+from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.scope import Definition, Formula, Scope, checked_name
+from lemmata.language.tree import Expr, Sort
+
+SUFFIX = ".claim.toml"
+_Entry = TypeVar("_Entry")
+_SHARED_KEYS = ("title", "source", "note", "use", "let", "data")
+_FILE_KEYS = (*_SHARED_KEYS, "for_all", "assume", "show", "plot")
+_CLAIM_KEYS = ("that", "title", "for_all", "let", "assume", "reading", "note", "expect", "proof")
+
+
+def claim_files(paths: Iterable[Path]) -> list[Path]:
+    """These files, and the claim files under these folders, each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        inside = sorted(path.rglob(f"*{SUFFIX}")) if path.is_dir() else [path]
+        if not inside:
+            raise InputError(f"this folder holds no file named NAME{SUFFIX}", file=str(path))
+        for file in inside:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def load_file(path: Path) -> list[Claim]:
+    return _Loader(Shelf(path.parent)).claims(path.name)
+
+
+def load_text(text: str, name: str = "claim", folder: Path | None = None) -> list[Claim]:
+    """Claims from the text of a file. It can `use` other files only if there is a folder to find them in."""
+    return _Loader(Shelf(folder, {name + SUFFIX: text})).claims(name + SUFFIX)
+
+
+def load_origin(origin: Origin) -> Claim:
+    """The claim again, from the texts that it carries."""
+    for claim in _Loader(Shelf(None, dict(origin.texts), dict(origin.tables))).claims(origin.file):
+        if claim.origin.key == origin.key:
+            return claim
+    raise InputError(f"[show] has no claim `{origin.key}`", file=origin.file)
+
+
+def load_scope(path: Path) -> tuple[Scope, tuple[Variable, ...]]:
+    """The names at the top level of a file, which need not have a [show]."""
+    loader = _Loader(Shelf(path.parent))
+    with located(str(path)):
+        table = loader.document(path.name, _FILE_KEYS)
+        return _with_variables(loader.imports(path.name, table).scope(), (), table, "")
+
+
+@dataclass
+class _Imports:
+    """What a file makes available to its own claims, and to files that use it."""
+
+    families: dict[str, Family] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    data: dict[str, Expr] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)
+
+    def include(self, other: "_Imports") -> None:
+        for name in other.definitions.keys() & self.data.keys() | other.data.keys() & self.definitions.keys():
+            raise InputError(f"`{name}` names both a definition and a table of data")
+        _merge(self.families, other.families, "family")
+        _merge(self.definitions, other.definitions, "definition")
+        _merge(self.data, other.data, "table of data")
+        _merge(self.claims, other.claims, "claim")
+
+    def scope(self) -> Scope:
+        return (
+            standard_scope([*self.families.values()])
+            .with_values(self.data)
+            .with_definitions(*self.definitions.values())
+        )
+
+
+def _merge(known: dict[str, _Entry], new: Mapping[str, _Entry], kind: str) -> None:
+    for name, entry in new.items():
+        if known.setdefault(name, entry) is not entry:
+            raise InputError(f"there are two of the {kind} `{name}`, in this file or those that it uses")
+
+
+@dataclass
+class _Loader:
+    shelf: Shelf
+    reading: list[str] = field(default_factory=list)
+    loaded: dict[str, _Imports] = field(default_factory=dict)
+
+    def document(self, name: str, keys: Iterable[str]) -> Table:
+        table = parse_document(self.shelf.text(name))
+        check_keys(table, list(keys))
+        return table
+
+    def imports(self, name: str, table: Table) -> _Imports:
+        found, used = _Imports(), table.get("use", [])
+        self.reading.append(name)
+        for relative in used if isinstance(used, list) else [used]:
+            with located(self.shelf.label(name), "use"):
+                if not isinstance(relative, str):
+                    raise InputError('this must be a list of file names, such as ["model.toml"]')
+                target = beside(name, relative)
+                if target in self.reading:
+                    raise InputError(f"these files use each other: {' -> '.join([*self.reading, target])}")
+            imported = self.used(target)
+            with located(self.shelf.label(name), "use"):
+                found.include(imported)
+        self.reading.pop()
+        definitions = {entry.name: entry for entry in definitions_in(table, "", self.shelf.label(name))}
+        found.include(_Imports(definitions=definitions))
+        found.include(_Imports(data=read_data(table_at(table, "data"), name, self.shelf)))
+        return found
+
+    def used(self, name: str) -> _Imports:
+        if name not in self.loaded:
+            with located(self.shelf.label(name)):
+                if name.endswith(".family.toml"):
+                    family = read_family(self.shelf.text(name), self.shelf.label(name))
+                    self.loaded[name] = _Imports(families={family.name: family})
+                elif name.endswith(SUFFIX):
+                    self.loaded[name] = _Imports(claims={claim.id: claim for claim in self.claims(name)})
+                else:
+                    self.loaded[name] = self.imports(name, self.document(name, _SHARED_KEYS))
+        return self.loaded[name]
+
+    def claims(self, name: str) -> list[Claim]:
+        with located(self.shelf.label(name)):
+            table = self.document(name, _FILE_KEYS)
+            if not table_at(table, "show"):
+                raise InputError('there is nothing to check: add [show], and under it a line like claim = "x^2 >= 0"')
+            imports = self.imports(name, table)
+            citable, claims = dict(imports.claims), []
+            for key in table["show"]:
+                origin = Origin(name, key, self.shelf.texts, self.shelf.tables)
+                claims.append(_read_claim(table, origin, imports, dict(citable), self.shelf.label(name)))
+                citable[claims[-1].id] = claims[-1]
+            return claims
+
+
+def _with_variables(
+    scope: Scope, earlier: tuple[Variable, ...], table: Table, where: str
+) -> tuple[Scope, tuple[Variable, ...]]:
+    variables, entries = list(earlier), table_at(table, "for_all", where)
+    if len(earlier) + len(entries) > limits.VARIABLES:
+        raise InputError(f"there are more than {limits.VARIABLES} variables", key=joined(where, "for_all"))
+    for key, value in entries.items():
+        with located(key=joined(where, "for_all", key)):
+            name = checked_name(key)
+            if name in scope.values or name in scope.definitions:
+                raise InputError(f"`{name}` already names something else")
+            if isinstance(value, list):  # TOML reads an unquoted [0, 1] as a list
+                value = f"[{', '.join(map(expression_text, value))}]"
+            variables.append(Variable(name, read_domain(expression_text(value), scope)))
+            scope = scope.with_values({name: variables[-1].expr})
+    return scope, tuple(variables)
+
+
+def _read_assumptions(table: Table, where: str, scope: Scope, found: dict[str, Formula]) -> None:
+    for key, value in table_at(table, "assume", where).items():
+        with located(key=joined(where, "assume", key)):
+            if key in found:
+                raise InputError("the file has an assumption of this name already")
+            found[key] = read_formula(expression_text(value), scope, Sort.TRUTH)
+
+
+def _read_claim(table: Table, origin: Origin, imports: _Imports, citable: Mapping[str, Claim], label: str) -> Claim:
+    where, given = joined("show", origin.key), table["show"][origin.key]
+    entry: Table = given if isinstance(given, dict) else {"that": given}
+    check_keys(entry, _CLAIM_KEYS, where)
+    if "that" not in entry:
+        raise InputError('the conclusion is missing: add that = "..."', key=where)
+    scope, own = imports.scope(), definitions_in(entry, where, label)
+    for definition in own:
+        if definition.name in scope.definitions or definition.name in scope.values:
+            raise InputError(f"`{definition.name}` already names something else", key=joined(where, "let"))
+    scope, variables = _with_variables(scope.with_definitions(*own), (), table, "")
+    scope, variables = _with_variables(scope, variables, entry, where)
+    assumptions: dict[str, Formula] = {}
+    _read_assumptions(table, "", scope, assumptions)
+    _read_assumptions(entry, where, scope, assumptions)
+    with located(key=joined(where, "that") if entry is given else where):
+        conclusion = read_formula(expression_text(entry["that"]), scope, Sort.TRUTH)
+    expect, proof = prose_at(entry, "expect", where) or "holds", entry.get("proof", [])
+    if expect not in (*VERDICTS, "holds"):
+        hint = suggestion(expect, [*VERDICTS, "holds"]) or f"; use holds or one of {', '.join(VERDICTS)}"
+        raise InputError(f"`{expect}` is not a verdict{hint}", key=joined(where, "expect"))
+    if not isinstance(proof, list) or not all(isinstance(step, dict | str) for step in proof):
+        raise InputError("a proof is a list of steps", key=joined(where, "proof"))
+    stem = origin.file.rpartition("/")[2].removesuffix(SUFFIX).removesuffix(".toml")
+    return Claim(
+        id=f"{stem}/{origin.key}",
+        variables=variables,
+        assumptions=assumptions,
+        conclusion=conclusion,
+        scope=scope,
+        origin=origin,
+        title=prose_at(entry, "title", where),
+        source=prose_at(table, "source"),
+        reading=prose_at(entry, "reading", where),
+        note=prose_at(entry, "note", where),
+        expect=expect,
+        proof=tuple(step if isinstance(step, dict) else {"have": step} for step in proof),
+        citable=citable,
+        plots=table_at(table, "plot"),
+        families=tuple(imports.families.values()),
+        heading=prose_at(table, "title"),
+        preface=prose_at(table, "note"),
+    )

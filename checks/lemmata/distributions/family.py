@@ -1,0 +1,183 @@
+"""A family of distributions, and the file that declares one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from lemmata.arithmetic.operations import ABBREVIATIONS, OPERATIONS
+from lemmata.language import build
+from lemmata.language.builtins import BUILTINS, Builtin
+from lemmata.language.documents import (
+    Table,
+    check_keys,
+    definitions_in,
+    expression_text,
+    parse_document,
+    prose_at,
+    table_at,
+)
+from lemmata.language.domains import Domain, read_domain
+from lemmata.language.elaborate import read_formula
+from lemmata.language.errors import InputError, located
+from lemmata.language.scope import Formula, Scope, checked_name
+from lemmata.language.tree import Expr, Sort
+
+# Each formula, with the name of its argument.
+FORMULAS = {
+    **dict.fromkeys(["pdf", "cdf", "sf"], "x"),
+    **dict.fromkeys(["ppf", "isf"], "p"),
+    **dict.fromkeys(["mean", "var", "pdf_at_low", "pdf_at_high"], ""),
+}
+SHAPES = ("log_concave", "strictly_log_concave", "symmetric_about", "mlrp", "strict_mlrp")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    domain: Domain
+    typical: tuple[Expr, Expr]  # may mention earlier parameters
+    standard: Expr  # the value that a person would pick first
+
+
+@dataclass(frozen=True)
+class Family:
+    """Laws with a density that is continuous and positive strictly between `low` and `high`, and 0 outside them.
+
+    The formulas hold strictly inside the support. A shape's condition is sufficient, and need not be necessary.
+    `symmetric_about` gives the centre. The conditions for two members mention each parameter as `name1` and `name2`.
+    """
+
+    name: str
+    text: str = field(repr=False)
+    builtin: bool
+    about: str = field(compare=False)
+    parameters: tuple[Parameter, ...] = field(compare=False, repr=False)
+    low: Expr = field(compare=False, repr=False)
+    high: Expr = field(compare=False, repr=False)
+    formulas: Mapping[str, Formula] = field(compare=False, repr=False)
+    shapes: Mapping[str, Formula] = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name}({', '.join(parameter.name for parameter in self.parameters)})"
+
+    def member(self, *values: build.Term) -> Expr:
+        return build.law("family", *values, data=self)
+
+    def binding(self, values: Sequence[Expr], suffix: str = "") -> dict[str, Expr]:
+        return {parameter.name + suffix: value for parameter, value in zip(self.parameters, values, strict=True)}
+
+    def constructor(self) -> Builtin:
+        return Builtin(self.usage, ((Sort.REAL,) * len(self.parameters),), self.member, self)
+
+
+def family_of(law: Expr) -> Family:
+    assert isinstance(law.data, Family)
+    return law.data
+
+
+@cache
+def numeric_vocabulary() -> Mapping[str, Builtin]:
+    def operation(name: str, arity: int) -> Builtin:
+        usage = f"{name}({', '.join('abx'[-arity:])})"
+        return Builtin(usage, ((Sort.REAL,) * arity,), lambda *args: build.call(name, *args))
+
+    return {
+        **BUILTINS,
+        **{name: operation(name, entry.arity) for name, entry in OPERATIONS.items() if entry.public},
+        **{name: Builtin(f"{name}(x)", ((Sort.REAL,),), formula) for name, formula in ABBREVIATIONS.items()},
+    }
+
+
+@cache
+def builtin_families() -> tuple[Family, ...]:
+    """Plainest first."""
+    entries = [entry for entry in files("lemmata.families").iterdir() if entry.name.endswith(".family.toml")]
+    texts = {entry.name: entry.read_text(encoding="utf-8") for entry in entries}
+    ranked = sorted(texts, key=lambda name: (parse_document(texts[name])["rank"], name))
+    return tuple(read_family(texts[name], name, builtin=True) for name in ranked)
+
+
+def standard_scope(families: Sequence[Family] = ()) -> Scope:
+    """The names that a claim starts with: functions, shapes, the built-in families and these further ones."""
+    constructors = {family.name: family.constructor() for family in (*builtin_families(), *families)}
+    return Scope({**numeric_vocabulary(), **constructors})
+
+
+def read_family(text: str, file: str, builtin: bool = False) -> Family:
+    with located(file):
+        table = parse_document(text)
+        check_keys(table, ["name", "about", "rank", "support", "parameters", "let", "formulas", "shapes"])
+        with located(key="name"):
+            name = checked_name(prose_at(table, "name") or file.rpartition("/")[2].removesuffix(".family.toml"))
+            if name in numeric_vocabulary():
+                raise InputError(f"`{name}` is part of the language; give the family another name")
+        parameters = _read_parameters(table_at(table, "parameters"))
+        scope = Scope(numeric_vocabulary(), {entry.name: build.variable(entry.name) for entry in parameters})
+        with located(key="support"):
+            support = read_domain(expression_text(table.get("support", "real")), scope)
+            if support.sort is not Sort.REAL or support.integer:
+                raise InputError('the support is an interval, such as "(0, oo)"')
+        scope = scope.with_definitions(*definitions_in(table, "", file))
+        formulas = _read_formulas(table_at(table, "formulas"), scope)
+        shapes = _read_shapes(table_at(table, "shapes"), scope)
+    return Family(
+        name, text, builtin, prose_at(table, "about"), parameters, support.low, support.high, formulas, shapes
+    )
+
+
+def _read_parameters(table: Table) -> tuple[Parameter, ...]:
+    scope, parameters = Scope(numeric_vocabulary()), []
+    for key, given in table.items():
+        with located(key=f"parameters.{key}"):
+            name = checked_name(key)
+            if name in FORMULAS.values():
+                raise InputError("`x` and `p` are the arguments of the formulas; give the parameter another name")
+            entry = given if isinstance(given, dict) else {"domain": given}
+            check_keys(entry, ["domain", "typical", "standard"])
+            domain = read_domain(expression_text(entry.get("domain", "real")), scope)
+            typical = read_domain(expression_text(entry["typical"]), scope) if "typical" in entry else domain
+            if domain.sort is not Sort.REAL or typical.sort is not Sort.REAL:
+                raise InputError('a parameter is a number: its domain and typical range are intervals, like "(0, oo)"')
+            low, high = _bounded(typical)
+            standard = build.div(build.add(low, high), 2)
+            if "standard" in entry:
+                standard = read_formula(expression_text(entry["standard"]), scope, Sort.REAL).expr
+            parameters.append(Parameter(name, domain, (low, high), standard))
+            scope = scope.with_values({name: build.variable(name)})
+    return tuple(parameters)
+
+
+def _bounded(domain: Domain) -> tuple[Expr, Expr]:
+    if domain.low is build.MINUS_OO:
+        high = build.number(3) if domain.high is build.OO else domain.high
+        return build.sub(high, 6), high
+    return domain.low, build.add(domain.low, 4) if domain.high is build.OO else domain.high
+
+
+def _read_formulas(table: Table, scope: Scope) -> dict[str, Formula]:
+    check_keys(table, FORMULAS, "formulas")
+    if not {"pdf", "cdf", "sf"} & set(table):
+        raise InputError("give at least one of pdf, cdf and sf", key="formulas")
+    formulas = {}
+    for key, value in table.items():
+        with located(key=f"formulas.{key}"):
+            argument = {FORMULAS[key]: build.variable(FORMULAS[key])} if FORMULAS[key] else {}
+            formulas[key] = read_formula(expression_text(value), scope.with_values(argument), Sort.REAL)
+    return formulas
+
+
+def _read_shapes(table: Table, scope: Scope) -> dict[str, Formula]:
+    check_keys(table, SHAPES, "shapes")
+    two_members = {name + suffix: build.variable(name + suffix) for name in scope.values for suffix in "12"}
+    shapes = {}
+    for key, value in table.items():
+        with located(key=f"shapes.{key}"):
+            inner = Scope(scope.vocabulary, two_members) if key.endswith("mlrp") else scope
+            sort = Sort.REAL if key == "symmetric_about" else Sort.TRUTH
+            shapes[key] = read_formula(expression_text(value), inner, sort)
+    return shapes

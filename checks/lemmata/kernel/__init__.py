@@ -1,0 +1,1 @@
+"""The only code that can issue a verdict."""

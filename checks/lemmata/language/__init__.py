@@ -1,0 +1,1 @@
+"""Text to an immutable, typed expression tree, and back."""

@@ -1,0 +1,95 @@
+"""Reading TOML strictly: an unknown key is an error, since a misspelt one would change the meaning."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from lemmata.language import limits
+from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.scope import Definition, read_definition
+
+Table = Mapping[str, Any]
+
+
+def read_text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise InputError("there is no such file", file=str(path))
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes", file=str(path))
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("the file is not UTF-8 text; save it as UTF-8", file=str(path)) from None
+    except (OSError, ValueError) as error:
+        raise error if isinstance(error, InputError) else InputError(str(error), file=str(path)) from None
+
+
+def parse_document(text: str) -> Table:
+    """Decimals stay exact: a bare `0.1` is 1/10, as it is inside quotes."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except RecursionError:
+        raise InputError("its lists or tables are nested too deeply") from None
+    except (ValueError, ArithmeticError) as error:
+        raise InputError(f"not valid TOML: {error}{_toml_advice(str(error), text)}") from None
+
+
+def _toml_advice(problem: str, text: str) -> str:
+    if "\0" in text:
+        return ". The file is not UTF-8 text; save it as UTF-8"
+    if "'\\'" in problem or "hex value" in problem:
+        return ". If this is LaTeX, write `a/b` for \\frac{a}{b}; in a title or note, use 'single quotes'"
+    if "Illegal character" in problem:
+        return '. An expression over several lines needs """three quotes""" around it'
+    if "Expected '='" in problem:
+        return '. A key with brackets or Greek letters needs quotes, as in "gap(t)" = "..."'
+    if "Invalid value" in problem or "Expected newline" in problem or "Unclosed array" in problem:
+        return '. Expressions and domains go in straight double quotes, as in x = "[0, 1)"'
+    return ""
+
+
+def check_keys(table: Table, allowed: Collection[str], where: str = "") -> None:
+    for key in table:
+        if key not in allowed:
+            hint = suggestion(key, allowed) or f"; the keys here are {', '.join(allowed)}"
+            raise InputError(f"unknown key `{key}`{hint}", key=where)
+
+
+def table_at(table: Table, key: str, where: str = "") -> Table:
+    found = table.get(key, {})
+    if not isinstance(found, dict):
+        raise InputError('this must be a table of `name = "..."` entries', key=joined(where, key))
+    return found
+
+
+def prose_at(table: Table, key: str, where: str = "") -> str:
+    found = table.get(key, "")
+    if not isinstance(found, str):
+        raise InputError("this must be text in quotes", key=joined(where, key))
+    return found
+
+
+def expression_text(value: object) -> str:
+    """The text of an expression, which may be a bare number."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | int | Decimal):
+        return str(value).lower()
+    raise InputError('this must be an expression in quotes, such as "x^2"')
+
+
+def definitions_in(table: Table, where: str, file: str) -> list[Definition]:
+    """The entries of the table's `let`."""
+    found: dict[str, Definition] = {}
+    for heading, value in table_at(table, "let", where).items():
+        with located(file, joined(where, "let", heading)):
+            definition = read_definition(heading, expression_text(value), file)
+            if found.setdefault(definition.name, definition) is not definition:
+                raise InputError(f"`{definition.name}` is defined twice")
+    return list(found.values())
+
+
+def joined(*keys: str) -> str:
+    return ".".join(key for key in keys if key)

@@ -1,0 +1,92 @@
+"""What a variable ranges over."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from lemmata.language import build
+from lemmata.language.elaborate import elaborate
+from lemmata.language.errors import InputError, suggestion
+from lemmata.language.scope import Scope
+from lemmata.language.syntax import Syntax, parse
+from lemmata.language.tree import Expr, Sort
+
+_WORDS = {
+    **dict.fromkeys(["", "real", "reals", "Reals", "R", "ℝ"], Sort.REAL),
+    **dict.fromkeys(["integer", "integers", "ℤ"], Sort.REAL),
+    "distribution": Sort.LAW,
+    "function": Sort.FUNCTION,
+}
+_FORMS = "real, (0, 1], integer [1, 60], distribution, Normal | Logistic, function [0, 1]"
+
+
+@dataclass(frozen=True)
+class Domain:
+    """For a function, the ends bound its values. An infinite end is never attained, whatever its bracket."""
+
+    text: str
+    sort: Sort
+    integer: bool = False
+    low: Expr = build.MINUS_OO
+    high: Expr = build.OO
+    low_closed: bool = False
+    high_closed: bool = False
+    families: tuple[Hashable, ...] = ()  # for a law; none means any law
+    ends: tuple[Syntax, ...] = ()  # as written
+
+    def between_ends(self, value: Expr) -> Expr:
+        above = build.le if self.low_closed else build.lt
+        below = build.le if self.high_closed else build.lt
+        return build.both(
+            build.TRUE if self.low is build.MINUS_OO else above(self.low, value),
+            build.TRUE if self.high is build.OO else below(value, self.high),
+        )
+
+    def condition(self, value: Expr) -> Expr:
+        """What the ends ask of a value. Being finite, whole, a valid law or of a listed family comes on top."""
+        if self.sort is Sort.FUNCTION and (self.low, self.high) != (build.MINUS_OO, build.OO):
+            t = build.fresh()
+            return build.binder("all", t, build.MINUS_OO, build.OO, self.between_ends(build.apply(value, t)))
+        return self.between_ends(value) if self.sort is Sort.REAL else build.TRUE
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    domain: Domain
+
+    @property
+    def expr(self) -> Expr:
+        return build.variable(self.name, self.domain.sort)
+
+
+def read_domain(text: str, scope: Scope) -> Domain:
+    """The scope holds the earlier variables, which the ends may mention."""
+    match = re.fullmatch(r"\s*([^(\[]*)([(\[].*)?", text.rstrip(), re.DOTALL)
+    assert match is not None
+    word, brackets = match[1].strip(), match[2]
+    if word not in _WORDS and brackets is None:
+        return Domain(text, Sort.LAW, families=tuple(_family(name.strip(), text, scope) for name in word.split("|")))
+    if word not in _WORDS or not text.strip() or (word == "distribution" and brackets):
+        raise InputError(f"this is not a domain{suggestion(word, _WORDS)} The forms are: {_FORMS}", text)
+    sort, integer = _WORDS[word], word in ("integer", "integers", "ℤ")
+    if brackets is None:
+        return Domain(text, sort, integer)
+    if brackets[-1] not in ")]":
+        raise InputError("an interval ends with `)` or `]`", text, len(text.rstrip()) - 1)
+    try:
+        ends = parse(" " * match.start(2) + f"[{brackets[1:-1]}]").parts
+    except InputError as error:
+        raise InputError(error.problem, text, error.position) from None
+    if len(ends) != 2:
+        raise InputError("an interval has two ends, as in `(0, 1]`; write decimals with a point", text, match.start(2))
+    low, high = (elaborate(end, text, scope, Sort.REAL) for end in ends)
+    return Domain(text, sort, integer, low, high, brackets[0] == "[", brackets[-1] == "]", ends=ends)
+
+
+def _family(name: str, text: str, scope: Scope) -> Hashable:
+    if name in scope.vocabulary and scope.vocabulary[name].family is not None:
+        return scope.vocabulary[name].family
+    families = [known for known, builtin in scope.vocabulary.items() if builtin.family is not None]
+    hint = suggestion(name, [*families, "real", "integer", "distribution", "function"]) or "."
+    raise InputError(f"`{name}` is not a domain or a family{hint} The forms are: {_FORMS}", text, text.find(name))

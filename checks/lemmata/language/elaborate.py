@@ -1,0 +1,309 @@
+"""Syntax to the typed tree: look names up, check sorts, and put definitions in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from lemmata.language import build, limits
+from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, METHOD_ARGUMENTS, POINT_METHODS, Builtin
+from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.scope import Definition, Formula, Scope
+from lemmata.language.syntax import Syntax, parse
+from lemmata.language.tree import Expr, Sort
+
+_RELATIONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "lt", ">=": "le"}
+_AS_BINDER = {"max": "sup", "min": "inf"}
+
+
+def read_formula(text: str, scope: Scope, sort: Sort | None = None) -> Formula:
+    """Parse and type-check. `read_formula("x^2 >= 0", scope, Sort.TRUTH)`."""
+    phrase = parse(text)
+    return Formula(text, phrase, elaborate(phrase, text, scope, sort))
+
+
+def elaborate(phrase: Syntax, text: str, scope: Scope, sort: Sort | None = None) -> Expr:
+    reader = _Reader(scope, _Work({}), text, {}, ())
+    try:
+        return reader.any(phrase) if sort is None else reader.of(sort, phrase)
+    except RecursionError:
+        raise InputError("its definitions are nested too deeply", text) from None
+
+
+@dataclass
+class _Work:
+    expansions: dict[tuple[str, tuple[Expr, ...]], Expr]
+    steps: int = 0
+
+
+@dataclass(frozen=True)
+class _Reader:
+    scope: Scope
+    work: _Work
+    text: str
+    local: Mapping[str, Expr]  # parameters and bound variables
+    expanding: tuple[str, ...]
+
+    def error(self, problem: str, phrase: Syntax) -> InputError:
+        return InputError(problem, self.text, phrase.position)
+
+    def knowing(self, name: str, value: Expr) -> "_Reader":
+        return replace(self, local={**self.local, name: value})
+
+    def of(self, sort: Sort, phrase: Syntax) -> Expr:
+        return self.expecting(sort, self.any(phrase), phrase)
+
+    def expecting(self, sort: Sort, expr: Expr, phrase: Syntax) -> Expr:
+        if expr.sort is not sort:
+            raise self.error(f"expected {sort.value} here, but this is {expr.sort.value}", phrase)
+        return expr
+
+    def any(self, phrase: Syntax) -> Expr:
+        self.work.steps += 1
+        expr: Expr = getattr(self, f"read_{phrase.kind}")(phrase)
+        if expr.size > limits.WRITTEN_OUT_SIZE or self.work.steps > limits.EXPANSION_STEPS:
+            raise self.error("with its definitions written out, this passes the limit on size", phrase)
+        if expr.depth > limits.TERM_DEPTH:
+            raise self.error(f"with its definitions written out, this is over {limits.TERM_DEPTH} deep", phrase)
+        return expr
+
+    def read_number(self, phrase: Syntax) -> Expr:
+        digits, _, exponent = phrase.text.lower().partition("e")
+        if len(phrase.text) > limits.LITERAL_DIGITS or len(digits) + abs(int(exponent or 0)) > limits.LITERAL_DIGITS:
+            raise self.error(f"a number may have at most {limits.LITERAL_DIGITS} digits; write it as a power", phrase)
+        return build.number(Fraction(phrase.text))
+
+    def is_users(self, name: str) -> bool:
+        return name in self.local or name in self.scope.values or name in self.scope.definitions
+
+    def read_name(self, phrase: Syntax) -> Expr:
+        name = phrase.text
+        if name in self.local:
+            return self.local[name]
+        if name in self.scope.values:
+            return self.scope.values[name]
+        if name in self.scope.definitions:
+            definition = self.scope.definitions[name]
+            if len(definition.parameters) == 1:
+                return build.function(lambda t: self.expecting(Sort.REAL, self.expand(definition, [t], phrase), phrase))
+            return self.expand(definition, [], phrase)
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name in self.scope.vocabulary:
+            builtin = self.scope.vocabulary[name]
+            if (Sort.REAL,) in builtin.signatures and builtin.make(build.fresh()).sort is Sort.REAL:
+                return build.function(builtin.make)
+            raise self.error(f"`{name}` needs its arguments: {builtin.usage}", phrase)
+        if name in BINDER_NAMES or name in ("min", "max", "diff"):
+            raise self.error(f"`{name}` needs its arguments, in brackets", phrase)
+        known = [*self.local, *self.scope.values, *self.scope.definitions, *CONSTANTS, *self.scope.vocabulary]
+        hint = suggestion(name, [*known, *BINDER_NAMES, "min", "max", "diff"])
+        if len(name) > 1 and all(map(self.is_users, name)):
+            hint = f"; for a product write `{'*'.join(name)}`"
+        raise self.error(f"unknown name `{name}`{hint or '; declare it under [for_all] or [let]'}", phrase)
+
+    def expand(self, definition: Definition, args: Sequence[Expr], phrase: Syntax) -> Expr:
+        if len(args) != len(definition.parameters):
+            raise self.error(f"`{definition.name}` is defined as {definition.heading}", phrase)
+        if definition.name in self.expanding:
+            cycle = " -> ".join([*self.expanding[self.expanding.index(definition.name) :], definition.name])
+            raise self.error(f"a definition cannot use itself: {cycle}", phrase)
+        key = (definition.name, tuple(args))
+        if key not in self.work.expansions:
+            parameters = dict(zip(definition.parameters, args, strict=True))
+            inner = _Reader(self.scope, self.work, definition.text, parameters, (*self.expanding, definition.name))
+            with located(definition.file, f"let.{definition.heading}"):
+                self.work.expansions[key] = inner.any(definition.syntax)
+        return self.work.expansions[key]
+
+    def read_negative(self, phrase: Syntax) -> Expr:
+        operand = self.any(phrase.parts[0])
+        if operand.sort is Sort.LAW:
+            return build.law("affine", 0, -1, operand)
+        return build.neg(self.expecting(Sort.REAL, operand, phrase.parts[0]))
+
+    def operands(self, phrase: Syntax, first_sign: str) -> tuple[list[tuple[str, Expr]], tuple[str, Expr] | None]:
+        """The numbers of a sum or product, each with its sign, and the one law among them if there is one."""
+        numbers, law = [], None
+        for sign, part in zip((first_sign, *phrase.signs), phrase.parts, strict=True):
+            operand = self.any(part)
+            if operand.sort is not Sort.LAW:
+                numbers.append((sign, self.expecting(Sort.REAL, operand, part)))
+            elif law is None and sign != "/":
+                law = (sign, operand)
+            else:
+                raise self.error("a distribution can only be shifted and scaled, as in `a + b*F`", part)
+        return numbers, law
+
+    def read_sum(self, phrase: Syntax) -> Expr:
+        numbers, law = self.operands(phrase, "+")
+        runs = [_chained(numbers[start : start + 8], build.ZERO) for start in range(0, len(numbers), 8)]
+        total = build.add(*runs)
+        if law is None:
+            return total
+        sign, shifted = law
+        if sign == "+" and shifted.op == "affine" and shifted.args[0] is build.ZERO:
+            return build.law("affine", total, *shifted.args[1:])
+        return build.law("affine", total, 1 if sign == "+" else -1, shifted)
+
+    def read_product(self, phrase: Syntax) -> Expr:
+        numbers, law = self.operands(phrase, "*")
+        if len(numbers) > 8 and "/" not in phrase.signs:
+            product = build.mul(*(factor for _, factor in numbers))
+        else:
+            product = _chained(numbers, build.ONE)
+        return product if law is None else build.law("affine", 0, product, law[1])
+
+    def read_power(self, phrase: Syntax) -> Expr:
+        base, exponent = (self.of(Sort.REAL, part) for part in phrase.parts)
+        if base is CONSTANTS["e"]:
+            return build.call("exp", exponent)
+        if _is_astronomical(exponent):
+            raise self.error("this number is past the limit on size: its exponent is too large to write out", phrase)
+        return build.power(base, exponent)
+
+    def read_comparison(self, phrase: Syntax) -> Expr:
+        sides = [self.of(Sort.REAL, part) for part in phrase.parts]
+        return build.all_of(
+            build.compare(_RELATIONS[sign], *((right, left) if ">" in sign else (left, right)))
+            for sign, left, right in zip(phrase.signs, sides, sides[1:], strict=False)
+        )
+
+    def read_and(self, phrase: Syntax) -> Expr:
+        return build.all_of(self.of(Sort.TRUTH, part) for part in phrase.parts)
+
+    def read_or(self, phrase: Syntax) -> Expr:
+        return build.any_of(self.of(Sort.TRUTH, part) for part in phrase.parts)
+
+    def read_not(self, phrase: Syntax) -> Expr:
+        return build.negate(self.of(Sort.TRUTH, phrase.parts[0]))
+
+    def read_if(self, phrase: Syntax) -> Expr:
+        then, condition = self.any(phrase.parts[0]), self.of(Sort.TRUTH, phrase.parts[1])
+        otherwise = self.of(then.sort, phrase.parts[2])
+        if then.sort is Sort.FUNCTION:
+            return build.function(lambda t: build.choose(condition, build.apply(then, t), build.apply(otherwise, t)))
+        if then.sort in (Sort.LIST, Sort.SET):
+            raise self.error(f"`if` cannot choose {then.sort.value}; choose its items or ends instead", phrase)
+        return build.choose(condition, then, otherwise)
+
+    def read_lambda(self, phrase: Syntax) -> Expr:
+        return build.function(lambda t: self.knowing(phrase.text, t).of(Sort.REAL, phrase.parts[0]))
+
+    def read_list(self, phrase: Syntax) -> Expr:
+        return build.listed(map(self.any, phrase.parts))
+
+    def read_for(self, phrase: Syntax) -> Expr:
+        raise self.error(f"`for` belongs inside one of {', '.join(BINDER_NAMES)}, as its only argument", phrase)
+
+    def method_name(self, phrase: Syntax) -> str:
+        if phrase.text not in METHOD_ARGUMENTS:
+            raise self.error(f"unknown method `{phrase.text}`{suggestion(phrase.text, METHOD_ARGUMENTS)}", phrase)
+        return phrase.text
+
+    def read_attribute(self, phrase: Syntax) -> Expr:
+        law, name = self.of(Sort.LAW, phrase.parts[0]), self.method_name(phrase)
+        if name not in POINT_METHODS:
+            raise self.error(f"write `.{name}({'u' if METHOD_ARGUMENTS[name] else ''})`, with the brackets", phrase)
+        return build.function(lambda t: build.method(name, law, t))
+
+    def read_call(self, phrase: Syntax) -> Expr:
+        called, *args = phrase.parts
+        if called.kind == "attribute":
+            return self.call_method(called, args)
+        name = called.text if called.kind == "name" else ""
+        if name and not self.is_users(name):
+            if name in BINDER_NAMES or (name in _AS_BINDER and [arg.kind for arg in args] == ["for"]):
+                return self.call_binder(name, args, phrase)
+            if name in _AS_BINDER:
+                return self.call_extreme(name, args, phrase)
+            if name == "diff":
+                return self.call_diff(args, phrase)
+            if name in self.scope.vocabulary:
+                return self.call_builtin(self.scope.vocabulary[name], args, phrase)
+        elif name not in self.local and name not in self.scope.values:
+            definition = self.scope.definitions.get(name)
+            if definition is not None and definition.parameters:
+                return self.expand(definition, [self.any(arg) for arg in args], phrase)
+        function = self.any(called)
+        if function.sort is Sort.REAL:
+            raise self.error("a number cannot be called: for a product write `*` before the bracket", called)
+        if function.sort is Sort.LAW:
+            raise self.error("a distribution cannot be called: write `.cdf(x)` or `.pdf(x)`", called)
+        if len(args) != 1:
+            raise self.error("a function takes one argument", phrase)
+        return build.apply(self.expecting(Sort.FUNCTION, function, called), self.of(Sort.REAL, args[0]))
+
+    def call_method(self, called: Syntax, args: Sequence[Syntax]) -> Expr:
+        law, name = self.of(Sort.LAW, called.parts[0]), self.method_name(called)
+        sorts = METHOD_ARGUMENTS[name]
+        if len(args) != len(sorts):
+            raise self.error(f"`.{name}` takes {sorts[0].value if sorts else 'no argument'}", called)
+        if name == "count":
+            if not isinstance(law.data, Fraction):
+                raise self.error("only a distribution from [data] has a `.count()`", called)
+            return build.number(law.data)
+        return build.method(name, law, *map(self.of, sorts, args))
+
+    def call_builtin(self, builtin: Builtin, args: Sequence[Syntax], phrase: Syntax) -> Expr:
+        values = [self.any(arg) for arg in args]
+        sorts = tuple(value.sort for value in values)
+        if sorts not in builtin.signatures:
+            given = " and ".join(sort.value for sort in sorts) or "nothing"
+            raise self.error(f"this is written {builtin.usage}, but it was given {given}", phrase)
+        try:
+            return builtin.make(*values)
+        except InputError as error:
+            raise self.error(error.problem, phrase) from None
+
+    def call_extreme(self, name: str, args: Sequence[Syntax], phrase: Syntax) -> Expr:
+        if len(args) < 2:
+            raise self.error(f"`{name}` takes two or more numbers", phrase)
+        return build.balanced(lambda a, b: build.call(name, a, b), [self.of(Sort.REAL, arg) for arg in args])
+
+    def call_binder(self, name: str, args: Sequence[Syntax], phrase: Syntax) -> Expr:
+        if [arg.kind for arg in args] != ["for"]:
+            raise self.error(f"this is written {name}(expression for t in Interval(a, b))", phrase)
+        clause, local = args[0], build.fresh()
+        over, inner = self.of(Sort.SET, clause.parts[1]), self.knowing(clause.text, local)
+        integer = bool(over.data)
+        if name in _AS_BINDER:
+            raise self.error(f"over a set, write `{_AS_BINDER[name]}` for `{name}`", phrase)
+        if (name, integer) in (("sum", False), ("integral", True)):
+            raise self.error("a sum runs over Integers(a, b), and an integral over Interval(a, b) or Reals", clause)
+        condition = inner.of(Sort.TRUTH, clause.parts[2]) if len(clause.parts) > 2 else build.TRUE
+        if clause.parts[0].kind != "for":
+            body = inner.of(Sort.TRUTH if name in ("all", "any") else Sort.REAL, clause.parts[0])
+        elif name in ("argmax", "argmin", "root"):
+            raise self.error(f"`{name}` gives one point, so it takes one `for`", clause.parts[0])
+        else:
+            body = inner.call_binder(name, clause.parts[:1], phrase)
+        return build.binder(name, local, over.args[0], over.args[1], body, condition, integer)
+
+    def call_diff(self, args: Sequence[Syntax], phrase: Syntax) -> Expr:
+        if len(args) != 2 or args[1].kind != "name":
+            raise self.error("this is written diff(expression, x), where x is a variable", phrase)
+        name, point, local = args[1].text, self.of(Sort.REAL, args[1]), build.fresh()
+        if name in self.local:
+            body = self.knowing(name, local).of(Sort.REAL, args[0])
+            if local.name not in body.free and point.free & body.free:
+                problem = f"the expression does not use this `{name}`; to pass a formula in, make it a function"
+                raise self.error(problem, args[1])
+        elif point.op == "variable" and name in self.scope.values:
+            body = build.substitute(self.of(Sort.REAL, args[0]), {point.name: local})
+        else:
+            raise self.error(f"`{name}` is not a variable, so nothing can be differentiated by it", args[1])
+        return build.bind("diff", Sort.REAL, local, (build.call("real", point),), (body,), False)
+
+
+def _chained(operands: Sequence[tuple[str, Expr]], start: Expr) -> Expr:
+    for sign, operand in operands:
+        start = build.call({"+": "add", "-": "sub", "*": "mul", "/": "div"}[sign], start, operand)
+    return start
+
+
+def _is_astronomical(expr: Expr) -> bool:
+    """A power of two numbers that was too large to work out."""
+    if expr.op != "pow" or any(arg.op != "number" for arg in expr.args):
+        return False
+    base, exponent = (arg.value for arg in expr.args)
+    return abs(base) > 1 and exponent > 0 and exponent.denominator == 1

@@ -1,0 +1,76 @@
+"""What names mean: variables, `let` definitions and the vocabulary of callable things."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from lemmata.language.builtins import Builtin
+from lemmata.language.errors import InputError
+from lemmata.language.syntax import Syntax, is_name, names_in, normal_name, parse
+from lemmata.language.tree import Expr
+
+
+@dataclass(frozen=True)
+class Definition:
+    """One entry of [let]."""
+
+    name: str
+    parameters: tuple[str, ...]
+    text: str
+    syntax: Syntax
+    file: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)})" if self.parameters else self.name
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An expression as it was written, as it was parsed, and as it is checked, with its definitions put in."""
+
+    text: str
+    syntax: Syntax
+    expr: Expr
+
+
+@dataclass(frozen=True)
+class Scope:
+    vocabulary: Mapping[str, Builtin]
+    values: Mapping[str, Expr] = field(default_factory=dict)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+
+    def with_values(self, values: Mapping[str, Expr]) -> "Scope":
+        return replace(self, values={**self.values, **values})
+
+    def with_definitions(self, *definitions: Definition) -> "Scope":
+        return replace(self, definitions={**self.definitions, **{entry.name: entry for entry in definitions}})
+
+    def definitions_used(self, *phrases: Syntax) -> list[Definition]:
+        """The definitions that these phrases need, directly or not, in the order in which they were given."""
+        used: set[str] = set()
+        pending = set().union(*map(names_in, phrases))
+        while pending:
+            name = pending.pop()
+            if name in self.definitions and name not in used:
+                used.add(name)
+                pending |= names_in(self.definitions[name].syntax) - set(self.definitions[name].parameters)
+        return [entry for name, entry in self.definitions.items() if name in used]
+
+
+def checked_name(text: str) -> str:
+    name = normal_name(text.strip())
+    if not is_name(text.strip()) or not is_name(name):
+        raise InputError(f"`{text}` is not a name: use letters, digits and `_`, beginning with a letter")
+    return name
+
+
+def read_definition(heading: str, text: str, file: str = "") -> Definition:
+    """From the two sides of `"gap(t, d)" = "F.cdf(t) - F.cdf(t - d)"`."""
+    match = re.fullmatch(r"([^()]*)(?:\(([^()]*)\))?", heading.strip())
+    if match is None:
+        raise InputError('write a definition as `name = "..."` or `"name(x, y)" = "..."`')
+    parameters = tuple(map(checked_name, match[2].split(","))) if match[2] is not None else ()
+    if len(set(parameters)) < len(parameters):
+        raise InputError("two parameters have the same name")
+    return Definition(checked_name(match[1]), parameters, text, parse(text), file)

@@ -1,0 +1,260 @@
+"""Text to a syntax tree that keeps the author's names and positions. Nothing here evaluates anything."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lemmata.language import limits
+from lemmata.language.errors import InputError
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """A phrase as it was written.
+
+    | `kind` | `text` | `parts` |
+    |---|---|---|
+    | number, name | as written | |
+    | sum, product, comparison, and, or | | the operands, with one of `signs` between each two |
+    | negative, not | | the operand |
+    | power | | base, exponent |
+    | if | | then, condition, otherwise |
+    | lambda | the parameter | the body |
+    | call | | what is called, then the arguments |
+    | attribute | the method | the law |
+    | list | | the items |
+    | for | the variable | body, set, and the condition if there is one |
+    """
+
+    kind: str
+    position: int
+    text: str = ""
+    parts: tuple["Syntax", ...] = ()
+    signs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Token:
+    kind: str
+    text: str
+    position: int
+
+
+KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_NAME = rf"[^\W\d{_SUPERSCRIPTS}½⅓⅔¼¾][^\W{_SUPERSCRIPTS}]*"
+_TOKEN = re.compile(
+    rf"""(?P<space>[\s\u200b\ufeff]+)
+       | (?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+       | (?P<name>{_NAME}|∞)
+       | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
+       | (?P<symbol>\*\*|->|<=>|=>|=<|<>|[<>=!]=|&&|\|\||.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_PASTED = {
+    **{"≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=", "−": "-", "–": "-"},
+    **{"×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "∕": "/", "**": "^", "→": "->", "↦": "->"},
+    **{"∧": "and", "∨": "or", "¬": "not", "∈": "in"},
+}
+_ADVICE = {
+    **dict.fromkeys(["&", "&&"], "write `and`"),
+    **dict.fromkeys(["=>", "⇒", "⟹"], "write `implies(a, b)` for an implication, or `>=` for a comparison"),
+    **dict.fromkeys(["<=>", "⇔", "⟺"], "write `iff(a, b)`"),
+    **dict.fromkeys("{}", "use round brackets, as in `x^(n + 1)`"),
+    **dict.fromkeys("\\$", "this is LaTeX; write `a/b` for \\frac{a}{b}, `sqrt(x)` for \\sqrt{x} and `<=` for \\le"),
+    **dict.fromkeys("'′", "write `diff(f(x), x)` for a derivative"),
+    **dict.fromkeys("½⅓⅔¼¾", "write a fraction with a slash, as in `1/2`"),
+    "=": "write `==` to compare two values",
+    "=<": "write `<=`",
+    "<>": "write `!=`",
+    "|": "write `abs(x)` for |x|",
+    "||": "write `or`",
+    "!": "write `factorial(n)` for n!, or `not` for a negation",
+    "√": "write `sqrt(x)`",
+    "%": "write `x/100` for a percentage, or `a - b*floor(a/b)` for a remainder",
+    ":": "write a function as `t -> t^2`",
+    ",": "write decimals with a point, as in `0.5`, and join conditions with `and`",
+}
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+
+def normal_name(text: str) -> str:
+    """One spelling for names that look alike, such as the micro sign and mu."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def is_name(text: str) -> bool:
+    return re.fullmatch(_NAME, text) is not None and text not in KEYWORDS
+
+
+def _tokens(text: str) -> list[_Token]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        kind, word, position = str(match.lastgroup), match.group(), match.start()
+        if kind == "superscript":
+            tokens.append(_Token("symbol", "^", position))
+            if word.startswith("⁻"):
+                tokens.append(_Token("symbol", "-", position))
+            tokens.append(_Token("number", normal_name(word.lstrip("⁻")), position))
+        elif kind == "symbol" or word in KEYWORDS:
+            tokens.append(_Token("symbol", _PASTED.get(word, word), position))
+        elif kind != "space":
+            tokens.append(_Token(kind, normal_name(word).replace("−", "-"), position))
+    return [*tokens, _Token("end", "", len(text.rstrip()))]
+
+
+class _Parser:
+    """Recursive descent, with Python's precedences."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.tokens, self.index, self.depth = text, _tokens(text), 0, 0
+
+    @property
+    def next(self) -> _Token:
+        return self.tokens[self.index]
+
+    def take(self, *symbols: str) -> str:
+        if self.next.kind != "symbol" or self.next.text not in symbols:
+            return ""
+        self.index += 1
+        return self.tokens[self.index - 1].text
+
+    def unexpected(self, wanted: str, after_operand: bool = False) -> InputError:
+        token = self.next
+        if token.kind == "end":
+            problem = f"the expression ends where {wanted} should follow"
+        elif token.text in _ADVICE:
+            problem = f"`{token.text}` does not belong here: {_ADVICE[token.text]}"
+        elif after_operand and (token.kind != "symbol" or token.text == "("):
+            before = self.tokens[self.index - 1].text
+            problem = f"an operator is missing: for a product write `{before}*{token.text}`"
+        else:
+            problem = f"expected {wanted}, not `{token.text}`"
+        return InputError(problem, self.text, token.position)
+
+    def expect(self, symbol: str) -> None:
+        if not self.take(symbol):
+            raise self.unexpected(f"`{symbol}`", after_operand=True)
+
+    def name(self) -> _Token:
+        if self.next.kind != "name":
+            raise self.unexpected("a name")
+        self.index += 1
+        return self.tokens[self.index - 1]
+
+    def nested(self, read: Callable[[], Syntax]) -> Syntax:
+        self.check_depth(1)
+        self.depth += 1
+        phrase = read()
+        self.depth -= 1
+        return phrase
+
+    def check_depth(self, further: int) -> None:
+        if self.depth + further > limits.BRACKET_DEPTH:
+            problem = f"nested more than {limits.BRACKET_DEPTH} deep; name some of its parts under [let]"
+            raise InputError(problem, self.text, self.next.position)
+
+    def expression(self) -> Syntax:
+        start = self.next
+        if start.kind == "name" and self.tokens[self.index + 1].text == "->":
+            self.index += 2
+            return Syntax("lambda", start.position, start.text, (self.nested(self.expression),))
+        then = self.disjunction()
+        if not self.take("if"):
+            return then
+        condition = self.disjunction()
+        self.expect("else")
+        return Syntax("if", start.position, parts=(then, condition, self.nested(self.expression)))
+
+    def chain(self, kind: str, read: Callable[[], Syntax], *symbols: str) -> Syntax:
+        parts, signs = [read()], []
+        while sign := self.take(*symbols):
+            signs.append(sign)
+            parts.append(read())
+        return Syntax(kind, parts[0].position, parts=tuple(parts), signs=tuple(signs)) if signs else parts[0]
+
+    def disjunction(self) -> Syntax:
+        return self.chain("or", lambda: self.chain("and", self.negation, "and"), "or")
+
+    def negation(self) -> Syntax:
+        position = self.next.position
+        if self.take("not"):
+            return Syntax("not", position, parts=(self.nested(self.negation),))
+        return self.chain("comparison", self.sum, *_COMPARISONS)
+
+    def sum(self) -> Syntax:
+        return self.chain("sum", lambda: self.chain("product", self.signed, "*", "/"), "+", "-")
+
+    def signed(self) -> Syntax:
+        position = self.next.position
+        if sign := self.take("-", "+"):
+            operand = self.nested(self.signed)
+            return Syntax("negative", position, parts=(operand,)) if sign == "-" else operand
+        base = self.postfix()
+        return Syntax("power", position, parts=(base, self.nested(self.signed))) if self.take("^") else base
+
+    def postfix(self) -> Syntax:
+        phrase, links = self.atom(), 0
+        while phrase.kind != "number" and (symbol := self.take("(", ".")):
+            links += 1
+            self.check_depth(links)
+            if symbol == "(":
+                phrase = Syntax("call", phrase.position, parts=(phrase, *self.items(")")))
+            else:
+                name = self.name()
+                phrase = Syntax("attribute", name.position, name.text, (phrase,))
+        return phrase
+
+    def items(self, closing: str) -> list[Syntax]:
+        found = []
+        while not self.take(closing):
+            found.append(self.nested(self.item))
+            if not self.take(","):
+                self.expect(closing)
+                break
+        return found
+
+    def item(self) -> Syntax:
+        return self.clauses(self.expression())
+
+    def clauses(self, body: Syntax) -> Syntax:
+        """Wrap the body in its `for` clauses, the first outermost."""
+        if not self.take("for"):
+            return body
+        name = self.name()
+        self.expect("in")
+        over = self.disjunction()
+        condition = (self.disjunction(),) if self.take("if") else ()
+        return Syntax("for", name.position, name.text, (self.nested(lambda: self.clauses(body)), over, *condition))
+
+    def atom(self) -> Syntax:
+        token = self.next
+        if token.kind in ("number", "name"):
+            self.index += 1
+            return Syntax(token.kind, token.position, token.text)
+        if self.take("("):
+            inner = self.nested(self.expression)
+            self.expect(")")
+            return inner
+        if self.take("["):
+            return Syntax("list", token.position, parts=tuple(self.items("]")))
+        raise self.unexpected("a number, a name or `(`")
+
+
+def parse(text: str) -> Syntax:
+    parser = _Parser(text)
+    phrase = parser.expression()
+    if parser.next.kind != "end":
+        raise parser.unexpected("an operator", after_operand=True)
+    return phrase
+
+
+def names_in(phrase: Syntax) -> set[str]:
+    """The names that a phrase uses without binding them."""
+    if phrase.kind == "name":
+        return {phrase.text}
+    inner = set().union(*map(names_in, phrase.parts))
+    if phrase.kind == "for":
+        return (inner - {phrase.text}) | names_in(phrase.parts[1])
+    return inner - {phrase.text} if phrase.kind == "lambda" else inner

@@ -1,0 +1,160 @@
+"""The expression tree. Nodes are interned, so `a is b` tells whether two terms are the same.
+
+| `op` | `args` | `data` |
+|---|---|---|
+| number | | a Fraction |
+| variable | | its name |
+| pi, oo, true, false | | |
+| undefined | | Has no value, of any sort |
+| unknown | | What cannot be worked out: any number or none at all, or else one of true and false |
+| any name in the table of operations | its arguments | |
+| lt, le, eq, ne | left, right | |
+| and, or, iff, not | truths; `and` and `or` skip the right one when the left one settles it | |
+| if | condition, then, otherwise | |
+| after | first, value: the value, provided that the first has one | |
+| sup, inf, argmax, argmin, root, crossing, sum, all, any | low, high, condition, body | Bound |
+| integral | low, high, condition, body, density, primitive: the body against d(primitive) = density dt | Bound |
+| diff | point, body | Bound |
+| lambda | body | Bound |
+| apply | function variable, argument | |
+| method | law, and the argument if there is one | its name |
+| shape | laws and numbers, or function, low, high | its name |
+| family | parameters | the Family |
+| affine | shift, scale, law | |
+| Mixture, Truncated, Discrete, Piecewise, LogLinear | as in the language, lists as `list` nodes | |
+
+`crossing` is the infimum of the points of [low, high] where a non-decreasing body is at least 0: a quantile.
+Only sup, inf, argmax, argmin and root have a condition other than `true`. The primitive of an integral is
+continuous and non-decreasing, and its density is not negative.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from fractions import Fraction
+from weakref import WeakValueDictionary
+
+
+class Sort(Enum):
+    REAL = "a number"
+    TRUTH = "a condition"
+    LAW = "a distribution"
+    FUNCTION = "a function"
+    LIST = "a list"
+    SET = "a set"
+
+
+EXTREMA = frozenset({"sup", "inf", "argmax", "argmin"})
+BINDERS = EXTREMA | {"root", "crossing", "integral", "sum", "all", "any"}
+COMPARISONS = frozenset({"lt", "le", "eq", "ne"})
+_FIRST_SCOPED = dict.fromkeys(BINDERS, 2) | {"diff": 1, "lambda": 0}
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The variable that a node binds. Its name, such as `#1`, depends on the nesting alone, not on the author."""
+
+    name: str
+    integer: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True, weakref_slot=True)
+class Expr:
+    """One node. Make them with `lemmata.language.build`."""
+
+    op: str
+    sort: Sort
+    args: tuple["Expr", ...]
+    data: Hashable
+    free: frozenset[str]
+    never_infinite: bool  # its form shows that it is a real number wherever it has a value
+    nesting: int  # of bound variables
+    depth: int
+    size: int  # when written out, with nothing shared
+
+    def __reduce__(self) -> tuple[Callable[..., "Expr"], tuple[object, ...]]:
+        return node, (self.op, self.sort, self.args, self.data)
+
+    def __repr__(self) -> str:
+        return f"<{self.op} {self.data}>" if not self.args else f"<{self.op} of size {self.size}>"
+
+    def __bool__(self) -> bool:
+        raise TypeError("an expression has no truth value until it is evaluated")
+
+    @property
+    def value(self) -> Fraction:
+        assert isinstance(self.data, Fraction)
+        return self.data
+
+    @property
+    def name(self) -> str:
+        assert isinstance(self.data, str)
+        return self.data
+
+    @property
+    def bound(self) -> Bound:
+        assert isinstance(self.data, Bound)
+        return self.data
+
+    @property
+    def first_scoped(self) -> int:
+        """The index of the first argument that sees this node's bound variable."""
+        return _FIRST_SCOPED.get(self.op, len(self.args))
+
+
+_interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
+
+
+def node(op: str, sort: Sort, args: tuple[Expr, ...] = (), data: Hashable = None) -> Expr:
+    """The one node with these parts, with no simplification."""
+    key = (op, sort, args, data)
+    known = _interned.get(key)
+    if known is not None:
+        return known
+    free: frozenset[str] = frozenset([str(data)] if op == "variable" else ())
+    nesting, depth, size = 0, 0, 1
+    first_scoped = _FIRST_SCOPED.get(op, len(args))
+    for index, arg in enumerate(args):
+        scoped = index >= first_scoped and isinstance(data, Bound)
+        inner = arg.free - {data.name} if scoped and isinstance(data, Bound) else arg.free
+        free = free if inner <= free else free | inner
+        nesting, depth, size = max(nesting, arg.nesting + scoped), max(depth, arg.depth), size + arg.size
+    finite = _never_infinite(op, args, data)
+    return _interned.setdefault(key, Expr(op, sort, args, data, free, finite, nesting, depth + 1, size))
+
+
+_FINITE_RESULT = frozenset({"apply", "real", "argmax", "argmin", "root", "erf", "erfc", "tanh", "atan", "sin", "cos"})
+
+
+def _never_infinite(op: str, args: tuple[Expr, ...], data: Hashable) -> bool:
+    if op == "variable":
+        return not str(data).startswith(("#", "?"))  # the parameter of a lambda may be given `oo`
+    if op == "method":
+        return data in ("cdf", "sf", "pmf", "median")
+    if op in _FINITE_RESULT:
+        return True
+    if op in ("if", "after"):
+        args = args[1:]
+    return op not in BINDERS and op not in ("oo", "unknown") and all(arg.never_infinite for arg in args)
+
+
+def subterms(*roots: Expr, enter: Callable[[Expr], bool] = lambda _: True) -> Iterator[Expr]:
+    """Each distinct subterm once, arguments first. The arguments of a node that fails `enter` are left out."""
+    seen: set[Expr] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        term, expanded = stack.pop()
+        if expanded:
+            yield term
+        elif term not in seen:
+            seen.add(term)
+            stack.append((term, True))
+            if enter(term):
+                stack.extend((arg, False) for arg in reversed(term.args))
+
+
+def conjuncts(condition: Expr) -> list[Expr]:
+    """The parts of `a and b and c`, left to right."""
+    if condition.op == "and":
+        return conjuncts(condition.args[0]) + conjuncts(condition.args[1])
+    return [] if condition.op == "true" else [condition]

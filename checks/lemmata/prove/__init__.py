@@ -1,0 +1,1 @@
+"""Proposes proofs for the kernel to check."""

@@ -1,0 +1,1 @@
+"""Proposes instances for the kernel to check: sample, solve, optimise, shrink."""
