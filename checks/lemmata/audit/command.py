@@ -1,0 +1,99 @@
+"""The `audit` command. Its work is imported late, so that `lemmata --help` loads no numeric or table library."""
+
+import json
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+_VERDICTS = "Verdicts"
+_READING = "Reading the table"
+
+
+def audit(
+    table: Annotated[Path, typer.Argument(help="A CSV, tab-separated or spreadsheet file.")],
+    group: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names each row's group.")],
+    score: Annotated[str, typer.Option(metavar="COLUMN", help="The column of scores; higher means riskier.")],
+    outcome: Annotated[str, typer.Option(metavar="COLUMN", help="The column of outcomes: 1/0, yes/no or true/false.")],
+    threshold: Annotated[float, typer.Option(help="Today's rule flags a score at or above this.")],
+    weight: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of counts, if a row stands for several people.")
+    ] = None,
+    positive: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="An outcome that counts as the event. May be repeated.")
+    ] = None,
+    negative: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="An outcome that does not, if there are several such.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="Audit just this group. Repeat it for each one.")
+    ] = None,
+    confidence: Annotated[float, typer.Option(help="The level of each interval.", rich_help_panel=_VERDICTS)] = 0.95,
+    tolerance: Annotated[
+        float, typer.Option(help="The largest gap in a rate that counts as equal.", rich_help_panel=_VERDICTS)
+    ] = 0.05,
+    encoding: Annotated[
+        str | None, typer.Option(help="If not UTF-8, UTF-16 or Windows-1252.", rich_help_panel=_READING)
+    ] = None,
+    decimal: Annotated[
+        str | None,
+        typer.Option(metavar="MARK", help="'.' or ',', to settle a cell like 1,234.", rich_help_panel=_READING),
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(help="The sheet, if several have the columns.", rich_help_panel=_READING)
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the page DIR/audit.html.")] = None,
+) -> None:
+    """Error rates, parity rules and the theorems' premises, from a table of scores and outcomes."""
+    from rich.console import Console
+
+    from lemmata.audit.analysis import analyse
+    from lemmata.audit.document import as_document
+    from lemmata.audit.page import write_page
+    from lemmata.audit.request import AuditError, Request
+    from lemmata.audit.sample import read_sample
+    from lemmata.audit.terminal import show
+    from lemmata.tables import Format, TableError
+
+    try:
+        request = Request(
+            table,
+            group,
+            score,
+            outcome,
+            threshold,
+            weight,
+            positive=tuple(positive or ()),
+            negative=tuple(negative or ()),
+            only=tuple(only or ()),
+            confidence=confidence,
+            tolerance=tolerance,
+            form=Format(encoding, decimal, sheet),
+        )
+        result = analyse(request, read_sample(request))
+    except (AuditError, TableError) as error:
+        _refuse(str(error))
+
+    try:
+        page = None if report is None else write_page(result, report)
+    except OSError as error:
+        _refuse(f"Cannot write the report in {report}: {error.strerror}.")
+
+    if as_json:
+        typer.echo(json.dumps(as_document(result), indent=2, allow_nan=False))
+    else:
+        show(result, Console(highlight=False))
+    if page:
+        _tell(f"Wrote {page}")
+
+
+def _tell(message: str) -> None:
+    from lemmata.audit.wording import visible
+
+    typer.echo(visible(message), err=True)
+
+
+def _refuse(message: str) -> NoReturn:
+    _tell(f"Error: {message}")
+    raise typer.Exit(2)

@@ -1,0 +1,48 @@
+"""An audit as one HTML page."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lemmata.audit import charts, wording
+from lemmata.audit.analysis import Audit
+from lemmata.audit.theorems import CAVEATS
+from lemmata.render.files import write_atomically
+from lemmata.render.page import environment
+
+_DRAWN_GROUPS = 12
+_FILTERS = wording.visible, wording.number, wording.people, wording.points, wording.percent, wording.span, wording.steps
+
+
+def write_page(audit: Audit, folder: Path) -> Path:
+    path = folder / "audit.html"
+    write_atomically(path, render_page(audit))
+    return path
+
+
+def render_page(audit: Audit) -> str:
+    threshold = audit.request.threshold
+    groups = [group for group in audit.sample.groups if group.size > 0]
+    drawn = groups[:_DRAWN_GROUPS]
+    bars = charts.bars(drawn, threshold)
+    counts = [bars.counts(group) for group in drawn]
+    explorer = {
+        "edges": bars.edges.tolist(),
+        "today": int(np.searchsorted(bars.edges, threshold)),
+        "groups": [{"positives": yes.tolist(), "negatives": no.tolist()} for yes, no in counts],
+    }
+
+    pages = environment("lemmata.audit")
+    pages.filters |= {each.__name__: each for each in _FILTERS}
+    pages.globals |= {"audit": audit, "wording": wording}
+    return pages.get_template("audit.html.jinja").render(
+        drawn=drawn,
+        undrawn=len(groups) - len(drawn),
+        explorer=explorer,
+        bars=bars,
+        tallest=[float(np.max(yes + no)) for yes, no in counts],
+        ticks=charts.ticks(bars),
+        rocs=[charts.roc(group, threshold) if group.has_both_outcomes else None for group in drawn],
+        calibration=charts.calibration(groups, audit.profiles[: len(drawn)], audit.bands),
+        caveats=CAVEATS,
+    )
