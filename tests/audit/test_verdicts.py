@@ -95,7 +95,8 @@ def test_condition_3_fails_for_mirrored_gumbel_signals():
     shortfall = left.sf(best - 1) - right.sf(right.isf(left.sf(best)) - 9 / 8)
     found = gaps(audit)["condition_3"]
     assert audit.verdict(found) == "not met"
-    assert (found.low, found.value, found.high) == pytest.approx([shortfall] * 3, abs=0.002)
+    assert found.low <= shortfall <= found.high
+    assert found.value == pytest.approx(shortfall, abs=0.001)
 
 
 def test_continuous_scores_are_banded_and_still_judged():

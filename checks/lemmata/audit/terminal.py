@@ -42,7 +42,7 @@ def _parts(audit: Audit) -> Iterator[RenderableType]:
             cells["best_disincentive"],
             wording.points(profile.any_rule_disincentive),
         )
-    yield from (rates, "", deterrence)
+    yield from (rates, "", deterrence, _text(wording.RATE_KEY, "dim"))
 
     yield _heading("Outcome rate by score, in percent")
     calibration = _table("Group", "Score:rate" if audit.bands.exact else "Lowest score of a band:rate")
@@ -65,7 +65,7 @@ def _parts(audit: Audit) -> Iterator[RenderableType]:
     theorems = _table("", "Theorem", "If its premises hold")
     for theorem, verdict in audit.theorems:
         theorems.add_row(_badge(verdict), theorem.number, _text(theorem.says))
-    yield from ("", theorems)
+    yield from ("", theorems, _text(wording.THEOREM_KEY, "dim"))
 
     yield _heading("What these data cannot show")
     yield from (_text(f"- {caveat}") for caveat in CAVEATS)

@@ -62,7 +62,7 @@ def steps(rule: GroupRule) -> str:
 
 def reading(audit: Audit, gap: Gap) -> str:
     """Why a gap has its verdict."""
-    verdict, where = audit.verdict(gap), f"Clearest in {' and '.join(gap.between)}."
+    verdict, where = audit.verdict(gap), f"Clearest for {' and '.join(gap.between)}."
     if gap.value is None:
         return "There is nothing to compare."
     if verdict is Verdict.NOT_MET:
@@ -75,10 +75,10 @@ def reading(audit: Audit, gap: Gap) -> str:
 
 
 def summary(audit: Audit) -> str:
-    request, groups = audit.request, audit.sample.groups
+    request, groups, rows = audit.request, audit.sample.groups, audit.sample.rows
     return (
         f"{people(sum(group.size for group in groups))} people in {len(groups):,} group{'s' * (len(groups) != 1)}, "
-        f"from {audit.sample.rows.used:,} rows; {audit.sample.rows.missing:,} more had a missing cell. "
+        f"from {rows.used:,} rows. Rows with a missing cell: {rows.missing:,}. "
         f"Today's rule flags {request.score} of {number(request.threshold)} or more. "
         f"Intervals have {100 * request.confidence:.10g}% confidence."
     )
@@ -91,6 +91,13 @@ def verdict_key(audit: Audit) -> str:
     )
 
 
+RATE_KEY = (
+    "FPR is the share flagged among people without the outcome, and FNR the share not flagged among those with it. "
+    "PPV is the share of the flagged who have it. The disincentive is TPR − FPR, where TPR is 1 − FNR."
+)
+THEOREM_KEY = (
+    "A badge is for the premises in these data. FAIL means that the theorem is silent here, not that it is false."
+)
 RULE_KEY = (
     '"All from 7; 35% from 6" flags every score of 7 or more, and a random 35% of those from 6 up to 7. '
     "A cost is in percentage points, against the most accuracy, or the most disincentive, that a rule reaches "
