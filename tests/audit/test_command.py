@@ -137,6 +137,8 @@ def test_likely_slips_get_a_note(run, text, options, note):
         ("g,s,y\nA,1,0\n", ["--positive", "left"], "No row has the outcome"),
         ("g,s,y,w\nA,1,0,1\nA,1,0,-2\n", ["--weight", "w"], "line 3: the weight '-2'"),
         ("g,s,y,w\nA,1,0,0\n", ["--weight", "w"], "every weight is 0"),
+        ("g\ts\ty\tw\nA\t1\t0\t1.234\n", ["--weight", "w"], "state the decimal mark. See --decimal."),
+        ("g,s,y\n" + "".join(f"{person},1,0\n" for person in range(1001)), [], "people, not groups"),
         ("g,s,y\n", [], "no rows"),
         ("g,s,y\nA,,1\n", [], "missing cell"),
         (PLAIN, ["--weight", "count"], "no column 'count'"),
@@ -147,7 +149,7 @@ def test_likely_slips_get_a_note(run, text, options, note):
         (PLAIN, ["--threshold", "nan"], "--threshold"),
         (PLAIN, ["--report", COMPAS / "folder"], "Cannot write the report"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_bad_input_exits_with_2_and_a_message(run, text, options, message):
     result = run(text, "--json", *options)

@@ -78,6 +78,7 @@ CASES = {
     "compas": compas().sample.groups,
     "useless and backward scores": [counted("A", [5, 5], [3, 3]), counted("B", [4, 1], [1, 6])],
     "a perfect score and a single one": [counted("A", [0, 5], [7, 0]), counted("B", [4], [5])],
+    "a weight lost to rounding": [counted("A", [1e-20, 2, 5], [0, 4, 1]), counted("B", [1, 2, 3], [3, 2, 2])],
     **{f"seed {seed}": random_groups(seed) for seed in range(12)},
 }
 
@@ -146,6 +147,7 @@ def test_equal_posterior_is_the_best_rule_that_some_common_cutoff_explains(group
         for group in groups
         for j in range(len(group.true))
         for i in range(j)
+        if group.true[i] + group.false[i] > group.true[j] + group.false[j]
     }
     rule = OPTIMISERS["posterior_threshold"]([Frontier.of(group) for group in groups], objective)
     Program(groups, objective).check(rule, objective)

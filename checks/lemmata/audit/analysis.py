@@ -119,7 +119,8 @@ def _notes(request: Request, sample: Sample) -> Iterator[str]:
     if small := [group.name for group in usable if min(group.positives, group.negatives) < _SMALL]:
         yield (
             f"Fewer than {_SMALL} people with, or without, the outcome: {_list(small)}. A group this small can keep "
-            "a verdict open, and its chance pattern shapes the best rules. The option --only compares the groups you name."
+            "a verdict open, and its chance pattern shapes the best rules. "
+            "The option --only compares the groups you name."
         )
     if len(usable) > PAIRED_GROUPS:
         yield f"Condition (3) is examined among the {PAIRED_GROUPS} largest groups only."

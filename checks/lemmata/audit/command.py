@@ -72,8 +72,10 @@ def audit(
             form=Format(encoding, decimal, sheet),
         )
         result = analyse(request, read_sample(request))
-    except (AuditError, TableError) as error:
+    except AuditError as error:
         _refuse(str(error))
+    except TableError as error:
+        _refuse(f"{error} See --{error.setting}." if error.setting else str(error))
 
     try:
         page = None if report is None else write_page(result, report)

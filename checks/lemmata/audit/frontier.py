@@ -30,8 +30,9 @@ class Frontier:
     def of(cls, group: Group) -> Self:
         # Pooling neighbouring scores until the outcome rate rises is the same as taking the hull.
         people = -np.diff(group.true + group.false)
-        people[people <= 0] = np.finfo(float).tiny  # a weight too small to change a running total
-        cuts = isotonic_regression(-np.diff(group.true) / people, weights=people).blocks[::-1]
+        levels = np.flatnonzero(people)  # a weight can be too small to change a running total
+        blocks = isotonic_regression(-np.diff(group.true)[levels] / people[levels], weights=people[levels]).blocks
+        cuts = np.append(len(people), levels[blocks[-2::-1]])
         true, false = group.true[cuts], group.false[cuts]
         flagged = true + false
         return cls(

@@ -17,6 +17,7 @@ from lemmata.tables.numbers import NumberColumn
 from lemmata.tables.reader import BLANK, NO_VALUE, Table, open_table
 
 _LISTED = 10
+_MANY_GROUPS = 1000
 _LARGEST_WEIGHT = 1e15  # floats count exactly up to here
 
 
@@ -47,7 +48,7 @@ class _Rows:
         self.missing_lines = array("q")
 
         scores = NumberColumn(request.score, table.notation)
-        weights = NumberColumn(request.weight or "", table.notation)
+        weights = NumberColumn(request.weight or "", table.notation, counts=True)
         outcomes = OutcomeColumn(request, table.source.origin)
         missing = [BLANK, NO_VALUE, NO_VALUE - {*request.positive, *request.negative}, NO_VALUE]
         for batch in table.batches(missing[: len(request.columns)]):
@@ -85,6 +86,11 @@ def read_sample(request: Request) -> Sample:
     if not rows.groups:
         reason = f"each of its {missing} rows has a missing cell" if missing else "it has no rows below its header"
         raise AuditError(f"There is nothing to audit in {request.table}: {reason}.")
+    if len(rows.spellings) > max(_MANY_GROUPS, len(rows.groups) / 2):
+        raise AuditError(
+            f"Column {quoted(request.group)} has {len(rows.spellings):,} values in {len(rows.groups):,} rows, "
+            "so it seems to name people, not groups."
+        )
 
     found = {group.name: (group, size) for group, size in rows.by_group()}
     wanted = dict.fromkeys(map(_name, request.only)) or found

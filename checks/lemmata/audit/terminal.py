@@ -47,7 +47,7 @@ def _parts(audit: Audit) -> Iterator[RenderableType]:
     yield _heading("Outcome rate by score, in percent")
     calibration = _table("Group", "Score:rate" if audit.bands.exact else "Lowest score of a band:rate")
     for profile in audit.profiles:
-        pairs = (f"{point.score:.4g}:{wording.points(point.rate.value, 0)}" for point in profile.calibration)
+        pairs = (f"{point.score:.6g}:{wording.points(point.rate.value, 0)}" for point in profile.calibration)
         calibration.add_row(_text(profile.name), "  ".join(pairs))
     yield calibration
 

@@ -34,7 +34,8 @@ def visible(text: str) -> str:
 
 
 def number(value: float | None) -> str:
-    return NOTHING if value is None else f"{value:.15g}"
+    """A score with all its digits: a rounded threshold would flag different people."""
+    return NOTHING if value is None else repr(float(value)).removesuffix(".0")
 
 
 def people(count: float) -> str:

@@ -35,7 +35,7 @@ def open_delimited(path: Path, columns: Sequence[str], form: Format) -> Iterator
             yield Source(origin, header, _chunks(origin, body, delimiter, header_line), delimiter)
     except UnicodeError:
         raise TableError(
-            f"{path} is not {encoding} text throughout. Save it as CSV in UTF-8, or name its encoding."
+            f"{path} is not {encoding} text throughout. Save it as CSV in UTF-8, or name its encoding.", "encoding"
         ) from None
 
 

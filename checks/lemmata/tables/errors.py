@@ -6,6 +6,10 @@ from dataclasses import dataclass
 class TableError(ValueError):
     """The table cannot be read as asked. The message says where, and what to do."""
 
+    def __init__(self, message: str, setting: str | None = None) -> None:
+        super().__init__(message)
+        self.setting = setting  # the field of `Format` that could settle it, for the caller to name in its own way
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -14,8 +18,8 @@ class Origin:
     name: str
     unit: str = "line"
 
-    def error(self, line: int, problem: str) -> TableError:
-        return TableError(f"{self.name}, {self.unit} {line}: {problem}")
+    def error(self, line: int, problem: str, setting: str | None = None) -> TableError:
+        return TableError(f"{self.name}, {self.unit} {line}: {problem}", setting)
 
 
 def quoted(cell: str) -> str:

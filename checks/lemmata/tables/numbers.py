@@ -33,13 +33,14 @@ class NumberColumn:
     unless some other cell, such as `0,5`, has shown that to be right.
     """
 
-    def __init__(self, name: str, notation: Notation) -> None:
+    def __init__(self, name: str, notation: Notation, *, counts: bool = False) -> None:
         self._name = name
         self._origin = notation.origin
         self._stated = notation.decimal
         self._mark = notation.decimal
-        # Programs that write 1.234 for a thousand and more separate their cells with semicolons.
-        self._usual = None if notation.delimiter == ";" else "."
+        # 1.234 may be over a thousand where semicolons separate the cells, and in a count wherever commas do not.
+        doubtful = notation.delimiter == ";" or (counts and notation.delimiter != ",")
+        self._usual = None if doubtful else "."
         self._unsettled: dict[str, tuple[str, int]] = {}
 
     def exact(self, cell: str, line: int) -> Fraction:
@@ -49,7 +50,9 @@ class NumberColumn:
             text = text.replace(grouped[1], "")
         if not _NUMBER.fullmatch(text.replace(",", ".")):
             advice = " If it has thousands separators, remove them or state the decimal mark." if grouped else ""
-            raise self._origin.error(line, f"{self._describe(cell)} is not a number.{advice}")
+            raise self._origin.error(
+                line, f"{self._describe(cell)} is not a number.{advice}", "decimal" if grouped else None
+            )
         for mark in _OTHER_MARK:
             if mark in text:
                 self._learn(mark, cell, line)
@@ -80,6 +83,7 @@ class NumberColumn:
                     line,
                     f"{self._describe(cell)} could be {cell.replace(mark, '')} or a decimal. "
                     "Remove any thousands separators, or state the decimal mark.",
+                    "decimal",
                 )
 
     def _learn(self, mark: str, cell: str, line: int) -> None:

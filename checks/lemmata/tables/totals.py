@@ -29,7 +29,9 @@ class Tally:
     def numbers(self, column: str) -> dict[str, Fraction]:
         """The exact value of each cell of `column`. They are read together, since they share a decimal mark."""
         index = self.columns.index(column)
-        return _exact(self.notation, column, [(cells[index], line) for cells, line in self.first_lines.items()])
+        return _exact(
+            NumberColumn(column, self.notation), [(cells[index], line) for cells, line in self.first_lines.items()]
+        )
 
 
 def tally(
@@ -58,7 +60,10 @@ def tally(
                 for row, line in zip(rows, batch.lines, strict=True):
                     lines.setdefault(row, line)
 
-    sizes = {} if weight is None else _exact(table.notation, weight, [(row[-1], line) for row, line in lines.items()])
+    sizes = {}
+    if weight is not None:
+        reader = NumberColumn(weight, table.notation, counts=True)
+        sizes = _exact(reader, [(row[-1], line) for row, line in lines.items()])
     weights: dict[Cells, int | Fraction] = {}
     first_lines: dict[Cells, int] = {}
     for row, count in counts.items():
@@ -72,8 +77,7 @@ def tally(
     return Tally(tuple(columns), weights, counts.total(), missing_rows, first_lines, table.notation)
 
 
-def _exact(notation: Notation, column: str, cells: list[tuple[str, int]]) -> dict[str, Fraction]:
-    reader = NumberColumn(column, notation)
+def _exact(reader: NumberColumn, cells: list[tuple[str, int]]) -> dict[str, Fraction]:
     values: dict[str, Fraction] = {}
     for cell, line in cells:
         if cell not in values:

@@ -30,7 +30,9 @@ def open_workbook(path: Path, columns: Sequence[str], form: Format) -> Iterator[
     if not found:
         raise no_header(str(path), seen, columns)
     if len(found) > 1:
-        raise TableError(f"{path} has these columns on several sheets: {', '.join(map(quoted, found))}. Name one.")
+        raise TableError(
+            f"{path} has these columns on several sheets: {', '.join(map(quoted, found))}. Name one.", "sheet"
+        )
     yield found.popitem()[1]
 
 
