@@ -78,6 +78,10 @@ def test_a_lock_stops_where_a_group_cannot_follow(page):
     assert shown(page, "disincentive") == ["22.4%"] * 3
     assert "Held at 22.4%" in page.text_content("#lock-status")
 
+    page.select_option("#lock", "ppv")
+    drag(page, 0, 0.95)
+    assert shown(page, "ppv") == ["68.8%"] * 3  # 11 of the 16 Hispanic defendants with a score of 10
+
 
 def test_a_lock_says_when_no_thresholds_meet_it(browser, tmp_path):
     audit = audit_of([counted("A", [8, 9], [2, 1]), counted("B", [1, 6], [9, 4])], 2)

@@ -7,7 +7,8 @@ const NOISE = 1e-12;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-const percent = (share) => (Number.isNaN(share) ? "–" : `${(100 * share).toFixed(1).replace("-0.0", "0.0")}%`);
+// The nudge makes equal rates look equal where they sit on a rounding boundary, as 11/16 does.
+const percent = (share) => (Number.isNaN(share) ? "–" : `${(100 * share + 1e-8).toFixed(1).replace("-0.0", "0.0")}%`);
 
 // Each rate is a numerator and a denominator, both linear in the true and false flags.
 const RATES = {
