@@ -30,6 +30,12 @@ from lemmata.language.tree import Expr
 _MOST_ATOMS_TO_COMPARE = 40
 
 
+def _mirrored(points: Sequence[Expr], sizes: Sequence[Expr], centre: Expr) -> Expr:
+    """The points pair off around the centre, and the sizes read the same in both directions."""
+    placed = [eq(add(points[i], points[-1 - i]), mul(2, centre)) for i in range((len(points) + 1) // 2)]
+    return both(*placed, *(eq(sizes[i], sizes[-1 - i]) for i in range(len(sizes) // 2)))
+
+
 class Atom(Law):
     jumps = False
 
@@ -73,6 +79,9 @@ class Discrete(Mixture):
     def __init__(self, values: Sequence[Expr], weights: Sequence[Expr]) -> None:
         super().__init__(weights, [Atom(value) for value in values])
         self.values = values
+
+    def symmetric_about(self, centre: Expr) -> Expr:
+        return _mirrored(self.values, self.weights, centre)
 
     def least(self, reached: Integrand) -> Expr:
         return build.balanced(lambda a, b: call("min", a, b), [choose(reached(x), x, OO) for x in self.values])
@@ -199,9 +208,12 @@ class Piecewise(_InOrder):
 
     def __init__(self, points: Sequence[Expr], levels: Sequence[Expr]) -> None:
         super().__init__([sub(b, a) for a, b in pairwise(levels)], [self.piece(a, b) for a, b in pairwise(points)])
-        self.total = ONE
+        self.points, self.total = points, ONE
         in_order = [le(a, b) for values in (points, levels) for a, b in pairwise(values)]
         self.valid = both(eq(levels[0], 0), eq(levels[-1], 1), *in_order)
+
+    def symmetric_about(self, centre: Expr) -> Expr:
+        return _mirrored(self.points, self.weights, centre)
 
     @staticmethod
     def piece(start: Expr, end: Expr) -> Law:
@@ -251,8 +263,7 @@ class LogLinear(_InOrder):
         return FALSE if strictly else both(*(le(b, a) for a, b in pairwise(self.slopes)))
 
     def symmetric_about(self, centre: Expr) -> Expr:
-        mirrored = [eq(add(a, b), mul(2, centre)) for a, b in zip(self.points, self.points[::-1], strict=True)]
-        return both(*mirrored, *map(eq, self.heights, self.heights[::-1]), eq(self.slopes[0], neg(self.slopes[-1])))
+        return both(_mirrored(self.points, self.heights, centre), eq(self.slopes[0], neg(self.slopes[-1])))
 
     def full_support(self) -> Expr:
         return build.TRUE

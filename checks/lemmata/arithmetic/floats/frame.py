@@ -1,0 +1,259 @@
+"""Evaluate the tree on arrays: values, their errors, and what can be said of conditions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from lemmata.arithmetic.budget import check_clock
+from lemmata.arithmetic.floats.rounding import UNIT, input_error, propagated
+from lemmata.arithmetic.landmarks import State, without_self_comparison
+from lemmata.arithmetic.operations import OPERATIONS
+from lemmata.language import build
+from lemmata.language.tree import COMPARISONS, Expr
+
+Array = Any  # of float64, or one such number; a binder adds its axis at the front
+_CONSTANTS = {"pi": np.pi, "oo": np.inf, "undefined": np.nan, "unknown": np.nan}
+_RELATIONS = {"lt": np.less, "le": np.less_equal, "eq": np.equal, "ne": np.not_equal}
+_CLOSE_AGREEMENT = 1e-6  # two sides that agree only more loosely than this say nothing
+
+
+class Care(IntEnum):
+    """How hard binders look. The error that they report grows to match."""
+
+    QUICK = 0
+    FULL = 1
+    THOROUGH = 2
+
+
+@dataclass(frozen=True)
+class Found:
+    """The value of a binder, and where it was reached if that means anything."""
+
+    value: Array
+    error: Callable[[], Array]
+    place: Array = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A condition: its `State`, NaN where it has no value, and its margin relative to its sides, from -1 to 1."""
+
+    state: Array
+    margin: Array
+
+    def negated(self) -> "Reading":
+        return Reading(State.TRUE - self.state, -self.margin)
+
+
+@dataclass(frozen=True)
+class Rules:
+    numbers: Mapping[str, Callable[["Frame", Expr], Found]]
+    truths: Mapping[str, Callable[["Frame", Expr], Reading]]
+
+
+class Frame:
+    """Values for some variables. Each term is worked out once, in the outermost frame that knows enough."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        care: Care,
+        values: Mapping[str, Array],
+        errors: Mapping[str, Array],
+        parent: "Frame | None" = None,
+    ) -> None:
+        self.rules, self.care, self.given, self.given_errors, self.parent = rules, care, values, errors, parent
+        self.name = "" if parent is None else next(iter(values))
+        self.values: dict[Expr, Array] = {}
+        self.errors: dict[Expr, Array] = {}
+        self.truths: dict[Expr, tuple[Array, Array]] = {}
+        self.readings: dict[Expr, Reading] = {}
+        self.found: dict[Expr, Found] = {}
+
+    def inside(self, name: str, points: Array, error: Array = 0.0) -> "Frame":
+        """With one more variable, or another value for one."""
+        check_clock()
+        return Frame(self.rules, self.care, {name: points}, {name: error}, self)
+
+    def shape_of(self, expr: Expr) -> tuple[int, ...]:
+        return np.broadcast_shapes(*(np.shape(self.value(build.variable(name))) for name in expr.free))
+
+    def value(self, expr: Expr) -> Array:
+        known = self.values.get(expr)
+        if known is not None:
+            return known
+        op = expr.op
+        if self.parent is not None and self.name not in expr.free:
+            known = self.parent.value(expr)
+        elif op in OPERATIONS:
+            known = OPERATIONS[op].floats(*[self.value(arg) for arg in expr.args])
+        elif op == "if":
+            known = self._chosen(expr)
+        elif op == "variable":
+            known = self.given[expr.name]
+        elif op == "number":
+            known = _to_float(expr)
+        elif op == "after":
+            known = _voided(self._lacks_value(expr.args[0]), self.value(expr.args[1]))
+        elif op in _CONSTANTS:
+            known = np.float64(_CONSTANTS[op])
+        else:
+            self.found[expr] = self.rules.numbers[op](self, expr)
+            known = self.found[expr].value
+        self.values[expr] = known
+        return known
+
+    def _lacks_value(self, expr: Expr) -> Array:
+        if expr.sort is not build.ZERO.sort:
+            return self.truth(expr)[1]
+        if not expr.args:
+            return np.isnan(self.value(expr)) if expr.op in ("undefined", "unknown") else None
+        missing = np.isnan(self.value(expr))
+        return missing if missing.any() else None
+
+    def _chosen(self, expr: Expr) -> Array:
+        holds, void = self.truth(expr.args[0])
+        count = np.count_nonzero(holds)
+        if count in (0, holds.size):
+            return _voided(void, self.value(expr.args[1 if count else 2]))
+        return _voided(void, np.where(holds, self.value(expr.args[1]), self.value(expr.args[2])))
+
+    def truth(self, expr: Expr) -> tuple[Array, Array]:
+        """Where the floats, taken at face value, make it true; and where it has no value, or None for nowhere."""
+        if expr not in self.truths:
+            inherited = self.parent is not None and self.name not in expr.free
+            self.truths[expr] = self.parent.truth(expr) if self.parent and inherited else self._truth(expr)
+        return self.truths[expr]
+
+    def _truth(self, expr: Expr) -> tuple[Array, Array]:
+        op, args = expr.op, expr.args
+        if op in COMPARISONS:
+            holds = _RELATIONS[op](self.value(args[0]), self.value(args[1]))
+            return holds, _union(self._lacks_value(args[0]), self._lacks_value(args[1]))
+        if op == "not":
+            holds, void = self.truth(args[0])
+            return ~holds, void
+        if op in ("and", "or"):
+            left, void = self.truth(args[0])
+            unsettled = left if op == "and" else ~left
+            if not unsettled.any():
+                return left, void
+            right, later = self.truth(args[1])
+            return left & right if op == "and" else left | right, _union(
+                void, None if later is None else later & unsettled
+            )
+        state = self.reading(expr).state
+        return np.greater(state, State.MURKY), np.isnan(state)
+
+    def error(self, expr: Expr) -> Array:
+        """An estimate that errs on the large side. It is infinite where nothing is known."""
+        if expr not in self.errors:
+            inherited = self.parent is not None and self.name not in expr.free
+            self.errors[expr] = self.parent.error(expr) if self.parent and inherited else self._error(expr)
+        return self.errors[expr]
+
+    def _error(self, expr: Expr) -> Array:
+        op, args, value = expr.op, expr.args, self.value(expr)
+        if op in OPERATIONS:
+            return propagated(op, value, [self.value(arg) for arg in args], [self.error(arg) for arg in args])
+        if op == "variable":
+            return self.given_errors[expr.name] if expr.name in self.given_errors else input_error(value)
+        if op == "number":
+            return 0.0 if np.isfinite(value) and float(value) == expr.value else UNIT * abs(value) + 1e-300
+        if op == "after":
+            return self.error(args[1])
+        if op == "if":
+            return self._error_of_choice(expr)
+        return self.found[expr].error() if expr in self.found else 0.0 if op == "oo" else UNIT * value
+
+    def _error_of_choice(self, expr: Expr) -> Array:
+        condition, then, otherwise = expr.args
+        state = self.reading(condition).state
+        if np.all(state == State.TRUE) or np.all(state == State.FALSE):
+            return self.error(then if np.all(state) else otherwise)
+        first, second = self.error(then), self.error(otherwise)
+        either = np.fmin(np.abs(self.value(then) - self.value(otherwise)) + first + second, np.inf)
+        return np.where(state == State.TRUE, first, np.where(state == State.FALSE, second, either))
+
+    def reading(self, expr: Expr) -> Reading:
+        if expr not in self.readings:
+            inherited = self.parent is not None and self.name not in expr.free
+            self.readings[expr] = self.parent.reading(expr) if self.parent and inherited else self._reading(expr)
+        return self.readings[expr]
+
+    def _reading(self, expr: Expr) -> Reading:
+        op, args = expr.op, expr.args
+        if op in COMPARISONS:
+            plainer = without_self_comparison(expr)
+            if plainer is not expr:
+                return self.reading(plainer)
+            return compared(op, self.value(args[0]), self.value(args[1]), self.error(args[0]) + self.error(args[1]))
+        if op == "not":
+            return self.reading(args[0]).negated()
+        if op == "and":
+            return _conjunction(self.reading(args[0]), lambda: self.reading(args[1]))
+        if op == "or":
+            return _conjunction(self.reading(args[0]).negated(), lambda: self.reading(args[1]).negated()).negated()
+        if op == "iff":
+            return self.reading(build.choose(args[0], args[1], build.negate(args[1])))
+        if op == "if":
+            return self._reading_of_choice(*args)
+        if op == "after":
+            inner = self.reading(args[1])
+            return Reading(_voided(self._lacks_value(args[0]), inner.state), inner.margin)
+        if op in self.rules.truths:
+            return self.rules.truths[op](self, expr)
+        state = np.float64({"true": State.TRUE, "false": State.FALSE, "unknown": State.MURKY}.get(op, np.nan))
+        return Reading(state, state / 2 - 1)
+
+    def _reading_of_choice(self, condition: Expr, then: Expr, otherwise: Expr) -> Reading:
+        test = self.reading(condition)
+        if np.all(test.state == State.TRUE) and otherwise.op == "undefined":
+            return self.reading(then)
+        first, second = self.reading(then), self.reading(otherwise)
+        state = np.where(test.state > State.MURKY, first.state, second.state)
+        doubt = np.where(first.state == second.state, 2.0, np.abs(test.state - State.MURKY))
+        state = State.MURKY + np.clip(state - State.MURKY, -doubt, doubt)
+        margin = np.where(test.state > State.MURKY, first.margin, second.margin)
+        return Reading(_voided(np.isnan(test.state), state), np.clip(margin, -abs(test.margin), abs(test.margin)))
+
+
+def compared(op: str, left: Array, right: Array, error: Array) -> Reading:
+    gap = np.where(left == right, 0.0, right - left)
+    size = np.abs(left) + np.abs(right)
+    apart = (np.abs(gap) > 2 * error) | ((error == 0) & (gap != 0))
+    holds_apart = gap > 0 if op in ("lt", "le") else op == "ne"
+    state = np.where(holds_apart, float(State.TRUE), float(State.FALSE))
+    if not np.all(apart):
+        trust = np.where(error == 0, 2.0, (error <= _CLOSE_AGREEMENT * size) & (error < np.inf))
+        state = np.where(apart, state, State.MURKY + (trust if op in ("le", "eq") else -trust))
+    relative = np.where(np.isinf(gap), np.sign(gap), gap / (size + 1e-300))
+    margin = relative if op in ("lt", "le") else np.abs(relative) if op == "ne" else -np.abs(relative)
+    return Reading(np.where(np.isnan(gap), np.nan, state), margin)
+
+
+def _conjunction(left: Reading, later: Callable[[], Reading]) -> Reading:
+    if not np.any(left.state > State.FALSE):
+        return left
+    right = later()
+    skipped = (left.state <= State.TIED_FALSE) & np.isnan(right.state)
+    state = np.where(skipped, left.state, np.minimum(left.state, right.state))
+    return Reading(state, np.where(skipped, left.margin, np.minimum(left.margin, right.margin)))
+
+
+def _to_float(number: Expr) -> Array:
+    try:
+        return np.float64(number.value)
+    except OverflowError:
+        return np.float64(np.inf if number.value > 0 else -np.inf)
+
+
+def _voided(void: Array, values: Array) -> Array:
+    return values if void is None or not void.any() else np.where(void, np.nan, values)
+
+
+def _union(first: Array, second: Array) -> Array:
+    return second if first is None else first if second is None else first | second
