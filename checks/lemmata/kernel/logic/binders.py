@@ -1,0 +1,123 @@
+"""What the binders mean. Each function gives a condition that has the value true, whatever terms it is given."""
+
+from lemmata.kernel.logic.terms import between, defined, finite, given, holds, require, same, witness
+from lemmata.language import build
+from lemmata.language.build import TRUE, both, either, eq, implies, le, lt, negate
+from lemmata.language.tree import Expr, node
+
+QUANTIFIERS, BOUNDS, POINTS = ("all", "any"), ("sup", "inf"), ("argmax", "argmin", "root")
+
+
+def _in_set(binder: Expr, point: Expr) -> Expr:
+    whole = holds(eq(build.call("floor", point), point)) if binder.bound.integer else TRUE
+    return both(between(point, *binder.args[:2]), whole)
+
+
+def _ends_defined(binder: Expr) -> Expr:
+    return both(*map(defined, binder.args[:2]))
+
+
+def _body(binder: Expr, point: Expr) -> Expr:
+    return build.scoped_at(binder, point)[1]
+
+
+def _qualifies(binder: Expr, point: Expr) -> Expr:
+    return both(_in_set(binder, point), holds(build.scoped_at(binder, point)[0]))
+
+
+def _upward(binder: Expr, lower: Expr, higher: Expr) -> tuple[Expr, Expr]:
+    """The two in order for a maximum, and swapped for a minimum."""
+    return (lower, higher) if binder.op in ("sup", "argmax") else (higher, lower)
+
+
+def extreme_value(binder: Expr) -> Expr:
+    """The `sup` of an `argmax`, or the `inf` of an `argmin`."""
+    return node("sup" if binder.op == "argmax" else "inf", binder.sort, binder.args, binder.data)
+
+
+def at_point(binder: Expr, point: Expr) -> Expr:
+    """What a binder that has a value says of one point of its set."""
+    require(binder.op in QUANTIFIERS + BOUNDS + POINTS, "this is not a binder with a set to take a point from")
+    condition, body = build.scoped_at(binder, point)
+    if binder.op in QUANTIFIERS:
+        said = both(defined(body), implies(binder, body) if binder.op == "all" else implies(body, binder))
+    elif binder.op in BOUNDS:
+        said = le(*_upward(binder, body, binder))
+    elif binder.op == "root":
+        said = implies(eq(body, 0), le(binder, point))
+    else:
+        best = _body(binder, binder)
+        said = both(le(*_upward(binder, body, best)), implies(eq(body, best), le(binder, point)))
+    return given([defined(binder), _in_set(binder, point)], implies(condition, said))
+
+
+def _defined_throughout(binder: Expr) -> Expr:
+    gap = witness("undefined at", binder)
+    condition, body = build.scoped_at(binder, gap)
+    return both(_ends_defined(binder), implies(_in_set(binder, gap), holds(implies(condition, defined(body)))))
+
+
+def has_value(binder: Expr) -> Expr:
+    """A quantifier, `sup` or `inf` has a value exactly when its ends have, and its body has all over its set."""
+    require(binder.op in QUANTIFIERS + BOUNDS, "this binder may lack a value for other reasons")
+    return build.iff(defined(binder), _defined_throughout(binder))
+
+
+def deciding_point(binder: Expr) -> Expr:
+    """A false `all` fails at some point, and a true `any` holds at some point."""
+    require(binder.op in QUANTIFIERS, "this is not a quantifier")
+    point = witness("decides", binder)
+    sense = negate if binder.op == "all" else both
+    return given([sense(binder)], _qualifies(binder, point), sense(_body(binder, point)))
+
+
+def approach(binder: Expr, level: Expr) -> Expr:
+    """If a `sup` is above a level, so is its body at some point. Likewise for an `inf` and below."""
+    require(binder.op in BOUNDS, "this is not a sup or an inf")
+    point = witness("passes", binder, level)
+    passes = lt(*_upward(binder, level, _body(binder, point)))
+    return given([lt(*_upward(binder, level, binder))], _qualifies(binder, point), passes)
+
+
+def _solves(binder: Expr, point: Expr) -> Expr:
+    target = build.ZERO if binder.op == "root" else extreme_value(binder)
+    return both(_qualifies(binder, point), holds(eq(_body(binder, point), target)))
+
+
+def attained(binder: Expr) -> Expr:
+    """An `argmax`, `argmin` or `root` that has a value is a point of the kind that it names."""
+    require(binder.op in POINTS, "this does not name a point")
+    return given([defined(binder)], _solves(binder, binder))
+
+
+def least_point(binder: Expr, point: Expr) -> Expr:
+    """A point of the right kind, with no other below it, is the `argmax`, `argmin` or `root`."""
+    require(binder.op in POINTS, "this does not name a point")
+    rival = witness("comes before", binder, point)
+    beaten = both(_solves(binder, rival), holds(lt(rival, point)))
+    return given([_defined_throughout(binder), _solves(binder, point)], either(beaten, eq(binder, point)))
+
+
+def last_term(total: Expr) -> Expr:
+    """Between whole ends, a sum is 0 if it is empty, and otherwise its last term plus the sum of the rest."""
+    require(total.op == "sum" and total.args[2] is TRUE, "this is not a sum")
+    low, high = total.args[:2]
+    rest = node("sum", total.sort, (low, build.sub(high, 1), *total.args[2:]), total.data)
+    whole = [both(finite(end), eq(build.call("floor", end), end)) for end in (low, high)]
+    return given(whole, same(total, build.choose(lt(high, low), 0, build.add(rest, _body(total, high)))))
+
+
+def integrals_agree(first: Expr, second: Expr) -> Expr:
+    """Two integrals are the same if their integrands are, away from the poles of densities: those are finitely many."""
+    require(all(side.op == "integral" and side.args[4] is build.ONE for side in (first, second)), "not plain integrals")
+    point = witness("integrands differ at", first, second)
+    left, right = _body(first, point), _body(second, point)
+    pending, poles = [left, right], []
+    while pending:
+        part = pending.pop()
+        if part.op == "method" and part.data == "pdf" and part.args[0].op == "variable" and part.args[1] is point:
+            poles.append(holds(eq(part, build.OO)))
+        elif point.name in part.free and part.size < 1000:
+            pending += part.args
+    agree = implies(between(point, *first.args[:2]), either(*poles, same(left, right)))
+    return given([*map(same, first.args[:2], second.args[:2]), agree], same(first, second))

@@ -1,0 +1,166 @@
+"""Terms to ground formulas. Logic and arithmetic keep their meaning; any other term becomes a symbol.
+
+The contract: at any instance, the symbols can be given values so that each term's encoding has that term's value.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from lemmata.arithmetic.operations import OPERATIONS
+from lemmata.kernel.logic import extended, smt
+from lemmata.kernel.logic.extended import NOTHING, NOUGHT, UNIT, Value, at_most, select
+from lemmata.kernel.logic.smt import NO, YES, ZERO, Smt, both, branch, either, negate
+from lemmata.kernel.logic.terms import require
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort
+
+LARGEST_POWER = 64
+_NUMBER_BITS = 12_000  # Python refuses to print an integer much longer than this
+
+_ARITHMETIC: dict[str, Callable[..., Value]] = {
+    "add": extended.add,
+    "sub": lambda a, b: extended.add(a, extended.neg(b)),
+    "mul": extended.mul,
+    "div": extended.div,
+    "neg": extended.neg,
+    "min": extended.least,
+    "max": extended.greatest,
+    "abs": lambda a: extended.greatest(a, extended.neg(a)),
+    "floor": extended.floor,
+    "ceil": lambda a: extended.neg(extended.floor(extended.neg(a))),
+    "real": lambda a: Value(a.plain, a.real),
+    "oo": lambda: Value(ZERO, top=YES),
+}
+_LOGIC: dict[str, Callable[..., Value]] = {
+    "true": lambda: Value(YES),
+    "false": lambda: Value(NO),
+    "not": lambda a: Value(negate(a.plain), a.defined),
+    "and": lambda a, b: Value(both(a.plain, b.plain), both(a.defined, either(negate(a.plain), b.defined))),
+    "or": lambda a, b: Value(either(a.plain, b.plain), both(a.defined, either(a.plain, b.defined))),
+    "iff": lambda a, b: Value(branch(a.plain, b.plain, negate(b.plain)), both(a.defined, b.defined)),
+    "lt": lambda a, b: Value(extended.less(a, b), both(a.defined, b.defined)),
+    "le": lambda a, b: Value(at_most(a, b), both(a.defined, b.defined)),
+    "eq": lambda a, b: Value(extended.equal(a, b), both(a.defined, b.defined)),
+    "ne": lambda a, b: Value(negate(extended.equal(a, b)), both(a.defined, b.defined)),
+    "defined": lambda a: Value(a.defined),
+    "after": lambda a, b: b.provided(a.defined),
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a symbol stands for: the `plain` value of a term, or whether it is `defined`, `infinite` or `positive`."""
+
+    term: Expr
+    aspect: str
+
+
+def small_power(term: Expr) -> int | None:
+    """The exponent, if the term is a power that can be multiplied out."""
+    if term.op != "pow" or term.args[1].op != "number":
+        return None
+    exponent = term.args[1].value
+    return int(exponent) if exponent.denominator == 1 and abs(exponent) <= LARGEST_POWER else None
+
+
+def _flag(term: Expr, aspect: str) -> Smt:
+    return smt.make("Bool", data=Part(term, aspect))
+
+
+def _symbol(term: Expr) -> Smt:
+    return smt.make("Real" if term.sort is Sort.REAL else "Bool", data=Part(term, "plain"))
+
+
+def _anything(term: Expr) -> Value:
+    if term.sort is Sort.TRUTH or term.never_infinite:
+        return Value(_symbol(term), _flag(term, "defined"))
+    infinite, positive = _flag(term, "infinite"), _flag(term, "positive")
+    return Value(_symbol(term), _flag(term, "defined"), both(infinite, positive), both(infinite, negate(positive)))
+
+
+class Encoder:
+    """Encodes terms, sharing the work."""
+
+    def __init__(self) -> None:
+        self.values: dict[Expr, Value] = {}
+        self.truths: dict[Expr, Smt] = {}
+
+    def __call__(self, term: Expr) -> Value:
+        if term not in self.values:
+            self.values[term] = self._encoded(term)
+        return self.values[term]
+
+    def true(self, condition: Expr) -> Smt:
+        """That it has the value true."""
+        if condition not in self.truths:
+            if condition.op == "and":
+                self.truths[condition] = both(*map(self.true, condition.args))
+            else:
+                self.truths[condition] = both(self(condition).defined, self(condition).plain)
+        return self.truths[condition]
+
+    def _encoded(self, term: Expr) -> Value:
+        op, args = term.op, term.args
+        require(op != "unknown" and term.sort in (Sort.REAL, Sort.TRUTH), "this term cannot be encoded")
+        if op == "number" and build.bit_size(term.value) <= _NUMBER_BITS:
+            return Value(smt.number(term.value))
+        if op in ("number", "pi", "variable"):
+            return replace(_anything(term), defined=YES)
+        if op == "undefined":
+            return NOTHING if term.sort is Sort.REAL else Value(NO, NO)
+        if op == "holds":
+            return Value(self.true(args[0]))
+        if op in _LOGIC or op in _ARITHMETIC:
+            return (_LOGIC.get(op) or _ARITHMETIC[op])(*map(self, args))
+        if op == "if":
+            return self._choice(term.sort, *map(self, args))
+        if (exponent := small_power(term)) is not None:
+            return extended.power(self(args[0]), exponent)
+        if op in OPERATIONS:
+            return self._operation(term)
+        if op == "apply" and args[0].op == "variable":
+            return Value(_symbol(term), self(args[1]).real)
+        if op == "method" and args[0].op == "variable":
+            return self._method(term)
+        if op == "shape":
+            return Value(_symbol(term), either(self._plainly_has_shape(term), _flag(term, "defined")))
+        return _anything(term)
+
+    def _choice(self, sort: Sort, condition: Value, then: Value, otherwise: Value) -> Value:
+        if sort is Sort.REAL:
+            return select(condition.plain, then, otherwise).provided(condition.defined)
+        defined = both(condition.defined, branch(condition.plain, then.defined, otherwise.defined))
+        return Value(branch(condition.plain, then.plain, otherwise.plain), defined)
+
+    def _operation(self, term: Expr) -> Value:
+        operation, args = OPERATIONS[term.op], [self(arg) for arg in term.args]
+        inside = Value(_symbol(term), self.true(operation.domain(*term.args)))
+        if len(args) == 1:
+            at_bottom, at_top = (NOTHING if limit is None else self(limit) for limit in operation.limits)
+            value = select(args[0].top, at_top, select(args[0].bottom, at_bottom, inside))
+        else:
+            value = select(either(*(arg.infinite for arg in args)), _anything(term), inside)
+        return value.provided(*(arg.defined for arg in args))
+
+    def _method(self, term: Expr) -> Value:
+        if term.name not in ("cdf", "pmf", "pdf", "ppf"):
+            return _anything(term)
+        point, free = self(term.args[1]), _anything(term)
+        if term.name == "ppf":
+            return replace(free, defined=both(point.defined, at_most(NOUGHT, point), at_most(point, UNIT)))
+        if term.name == "pdf":
+            has_density = self.true(build.shape("has_density", term.args[0]))
+            return replace(free, defined=both(point.defined, has_density, either(negate(point.infinite), free.defined)))
+        at_top = UNIT if term.name == "cdf" else NOUGHT
+        return select(point.top, at_top, select(point.bottom, NOUGHT, Value(free.plain))).provided(point.defined)
+
+    def _plainly_has_shape(self, shape: Expr) -> Smt:
+        """A condition under which a shape is either true or false."""
+        if shape.args[0].sort is Sort.FUNCTION:
+            return both(*(self(end).defined for end in shape.args[1:])) if shape.args[0].op == "variable" else NO
+        return both(*map(self._is_proper, shape.args))
+
+    def _is_proper(self, arg: Expr) -> Smt:
+        if arg.sort is Sort.REAL:
+            return self(arg).real
+        return both(*map(self._is_proper, arg.args)) if arg.op in ("variable", "affine") else NO

@@ -1,0 +1,162 @@
+"""What is known of functions. Each rule gives a condition that has the value true, whatever terms it is given."""
+
+from itertools import pairwise
+
+from lemmata.arithmetic.intervals import enclose, fraction, precision
+from lemmata.arithmetic.operations import OPERATIONS, Trend
+from lemmata.kernel.logic.encoding import LARGEST_POWER
+from lemmata.kernel.logic.normal import normal
+from lemmata.kernel.logic.terms import between, defined, finite, given, holds, require, same, witness
+from lemmata.language import build
+from lemmata.language.build import FALSE, MINUS_OO, OO, TRUE, add, both, eq, implies, le, lt, mul, sub
+from lemmata.language.builtins import FUNCTION_SHAPES
+from lemmata.language.tree import Bound, Expr, Sort, subterms
+
+_BITS, _EXTREME_BITS = 128, 2000
+_JUMPING = ("floor", "ceil")
+_JOINTLY_CONTINUOUS = ("add", "sub", "mul", "div", "min", "max", "after")
+
+
+def differences(first: Expr, second: Expr, local: frozenset[str] = frozenset()) -> list[tuple[Expr, Expr]] | None:
+    """The pairs of numbers in which two terms of one form differ, or None if their forms differ."""
+    binds = isinstance(first.data, Bound) and isinstance(second.data, Bound)
+    alike = first.bound.integer == second.bound.integer if binds else first.data == second.data
+    if not alike or (first.op, first.sort, len(first.args)) != (second.op, second.sort, len(second.args)):
+        return None
+    left, right = first.args, second.args
+    if binds:
+        point = build.fresh(finite=first.op != "lambda")
+        left, right = ((*side.args[: side.first_scoped], *build.scoped_at(side, point)) for side in (first, second))
+        local |= {point.name}
+    pairs = []
+    for a, b in zip(left, right, strict=True):
+        if a is not b:
+            outside = a.sort is b.sort is Sort.REAL and local.isdisjoint(a.free | b.free)
+            inner = [(a, b)] if outside else differences(a, b, local)
+            if inner is None:
+                return None
+            pairs += inner
+    return list(dict.fromkeys(pairs))
+
+
+def congruence(first: Expr, second: Expr) -> Expr:
+    """Terms of one form are the same if their parts are."""
+    pairs = differences(first, second)
+    require(pairs is not None, "these terms have different forms")
+    return given([same(*pair) for pair in pairs or ()], same(first, second))
+
+
+def trend(first: Expr, second: Expr) -> Expr:
+    """How two values of one built-in function are ordered."""
+    require(first.op == second.op and first.op in OPERATIONS and len(first.args) == 1, "these are not of one function")
+    (x,), (y,), kind = first.args, second.args, OPERATIONS[first.op].trend
+    said = {
+        Trend.RISING: implies(lt(x, y), lt(first, second)),
+        Trend.FALLING: implies(lt(x, y), lt(second, first)),
+        Trend.VALLEY: both(
+            implies(both(le(0, x), lt(x, y)), lt(first, second)), implies(both(lt(x, y), le(y, 0)), lt(second, first))
+        ),
+    }
+    return given([finite(x), finite(y), defined(first), defined(second)], said.get(kind, TRUE))
+
+
+def short_of_limits(value: Expr) -> Expr:
+    """A strictly monotone built-in function stays strictly between its limits."""
+    require(value.op in OPERATIONS and len(value.args) == 1, "this is not a value of a built-in function")
+    operation = OPERATIONS[value.op]
+    if operation.trend not in (Trend.RISING, Trend.FALLING):
+        return TRUE
+    low, high = operation.limits[:: 1 if operation.trend is Trend.RISING else -1]
+    above, below = TRUE if low is None else lt(low, value), TRUE if high is None else lt(value, high)
+    return given([finite(value.args[0]), defined(value)], above, below)
+
+
+def rational_power(value: Expr) -> Expr:
+    """(a^(p/q))^q is a^p, and a^(p/q) is not negative."""
+    require(value.op == "pow" and value.args[1].op == "number", "this is not a power with a rational exponent")
+    base, exponent = value.args[0], value.args[1].value
+    require(1 < exponent.denominator <= LARGEST_POWER, "this is not a root of small degree")
+    raised = eq(build.power(value, exponent.denominator), build.power(base, exponent.numerator))
+    return given([finite(base), defined(value)], le(0, value), raised)
+
+
+def enclosure(term: Expr) -> Expr:
+    """Rational bounds on a term with no variables, from interval arithmetic."""
+    readable = {"number", "pi", "oo", "undefined", "if", "lt", "le", "eq", "ne", "and", "or", "not", "true", "after"}
+    plain = all(part.op in OPERATIONS or part.op in readable for part in subterms(term))
+    if not plain:
+        return TRUE
+    with precision(_BITS):
+        value = enclose(term, {})
+        ends = [end for end in (value.lo, value.hi) if end.is_finite() and abs(end.man_exp()[1]) < _EXTREME_BITS]
+        if not value.total or len(ends) < 2:
+            return TRUE
+        return both(le(fraction(value.lo), term), le(term, fraction(value.hi)))
+
+
+def value_at(function: Expr, point: Expr) -> Expr:
+    return normal(build.apply(function, point))
+
+
+def points_needed(shape: Expr) -> int:
+    """How many points the definition of this shape of a function speaks of."""
+    require(shape.op == "shape" and shape.data in FUNCTION_SHAPES, "this is not a shape of a function")
+    return 2 if shape.name.endswith("creasing") else 3
+
+
+def _in_order(shape: Expr, points: tuple[Expr, ...]) -> Expr:
+    inside = [both(between(x, *shape.args[1:]), finite(value_at(shape.args[0], x))) for x in points]
+    return both(*inside, *(holds(lt(x, y)) for x, y in pairwise(points)))
+
+
+def _inequality(shape: Expr, points: tuple[Expr, ...]) -> Expr:
+    values = [value_at(shape.args[0], point) for point in points]
+    if len(points) == 3:
+        (x, y, z), (at_x, at_y, at_z) = points, values
+        values = [mul(sub(z, x), at_y), add(mul(sub(z, y), at_x), mul(sub(y, x), at_z))]
+    lower, higher = values if shape.name.endswith(("increasing", "convex")) else values[::-1]
+    return (lt if shape.name.startswith("strictly") else le)(lower, higher)
+
+
+def shape_at(shape: Expr, *points: Expr) -> Expr:
+    """The inequality that defines a monotone, convex or concave function, at points in increasing order."""
+    require(len(points) == points_needed(shape), "this shape takes another number of points")
+    return given([shape, _in_order(shape, points)], _inequality(shape, points))
+
+
+def _real_throughout(shape: Expr, parts: list[Expr], gap: Expr) -> list[Expr]:
+    return [*map(defined, shape.args[1:]), implies(between(gap, *shape.args[1:]), both(*map(finite, parts)))]
+
+
+def shape_fails_at(shape: Expr) -> Expr:
+    """A real function that lacks a shape breaks its inequality at some points."""
+    points = tuple(witness(f"breaks {index}", shape) for index in range(points_needed(shape)))
+    gap = witness("undefined at", shape)
+    broken = both(_in_order(shape, points), build.negate(_inequality(shape, points)))
+    return given(_real_throughout(shape, [value_at(shape.args[0], gap)], gap), build.either(shape, broken))
+
+
+def continuity(shape: Expr) -> Expr:
+    """A function that is made from continuous ones is continuous, if all its parts are real all over the interval."""
+    of_function = shape.op == "shape" and shape.data == "continuous" and shape.args[0].sort is Sort.FUNCTION
+    require(of_function, "this does not say that a function is continuous")
+    gap = witness("undefined at", shape)
+    parts = list(subterms(value_at(shape.args[0], gap), enter=lambda part: gap.name in part.free))
+    needs = [_passes_continuity_on(part, gap) for part in parts if gap.name in part.free and part is not gap]
+    if FALSE in needs:
+        return TRUE
+    return given([*needs, *_real_throughout(shape, [part for part in parts if part.sort is Sort.REAL], gap)], shape)
+
+
+def _passes_continuity_on(part: Expr, point: Expr) -> Expr:
+    if part.op in _JOINTLY_CONTINUOUS or (part.op in OPERATIONS and len(part.args) == 1 and part.op not in _JUMPING):
+        return TRUE
+    if part.op == "pow" and point.name not in part.args[1].free:
+        return TRUE
+    if part.op == "pow" and point.name not in part.args[0].free:
+        return lt(0, part.args[0])
+    if part.op == "apply" and part.args[0].op == "variable":
+        return build.shape("continuous", part.args[0], MINUS_OO, OO)
+    if part.op == "method" and part.data in ("cdf", "pmf") and part.args[0].op == "variable":
+        return build.shape("continuous", part.args[0])
+    return FALSE

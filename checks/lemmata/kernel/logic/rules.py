@@ -1,0 +1,81 @@
+"""The table of rules. Each makes a condition that is true at every instance, for any terms of the right sorts."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lemmata.claims.claim import Claim
+from lemmata.kernel.logic import binders, functions, normal, statements
+from lemmata.kernel.logic.terms import finite, given, require
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort
+
+FACT, CLAIM = "fact ", "claim "  # begin the name of a use that is not of a rule
+
+
+@dataclass(frozen=True)
+class Use:
+    """A rule, a fact or a cited claim, at particular terms."""
+
+    name: str
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    make: Callable[..., Expr]
+    sorts: tuple[str, ...]  # each way to call it: `n` is a number, `t` a truth
+
+    @property
+    def statement(self) -> str:
+        return " ".join((inspect.getdoc(self.make) or "").split())
+
+
+def _multiple(equation: Expr, factor: Expr) -> Expr:
+    """Both sides of an equation between real numbers may be multiplied by a real number."""
+    require(equation.op == "eq", "this is not an equation")
+    premises = [equation, *map(finite, (*equation.args, factor))]
+    return given(premises, build.eq(*(build.mul(factor, side) for side in equation.args)))
+
+
+RULES: dict[str, Rule] = {
+    "congruence": Rule(functions.congruence, ("nn", "tt")),
+    "unfolding": Rule(normal.unfolding, ("n", "t")),
+    "family-member": Rule(statements.as_member, ("tn", "tt")),
+    "multiple": Rule(_multiple, ("tn",)),
+    "at-a-point": Rule(binders.at_point, ("nn", "tn")),
+    "has-a-value": Rule(binders.has_value, ("n", "t")),
+    "deciding-point": Rule(binders.deciding_point, ("t",)),
+    "least-upper-bound": Rule(binders.approach, ("nn",)),
+    "attained": Rule(binders.attained, ("n",)),
+    "least-point": Rule(binders.least_point, ("nn",)),
+    "last-term": Rule(binders.last_term, ("n",)),
+    "integrals-agree": Rule(binders.integrals_agree, ("nn",)),
+    "shape-at": Rule(functions.shape_at, ("tnn", "tnnn")),
+    "shape-fails-at": Rule(functions.shape_fails_at, ("t",)),
+    "continuity": Rule(functions.continuity, ("t",)),
+    "trend": Rule(functions.trend, ("nn",)),
+    "short-of-limits": Rule(functions.short_of_limits, ("n",)),
+    "rational-power": Rule(functions.rational_power, ("n",)),
+    "enclosure": Rule(functions.enclosure, ("n",)),
+}
+_LETTERS = {Sort.REAL: "n", Sort.TRUTH: "t"}
+
+
+def cited(use: Use, claim: Claim) -> Claim | None:
+    """The claim that a use takes for granted, which has to be proved too."""
+    if not use.name.startswith(CLAIM):
+        return None
+    require(use.name.removeprefix(CLAIM) in claim.citable, f"{claim.id} cannot cite the {use.name}")
+    return claim.citable[use.name.removeprefix(CLAIM)]
+
+
+def lemma(use: Use, claim: Claim) -> Expr:
+    """The condition that a use makes true, in a proof of this claim."""
+    source = statements.facts().get(use.name.removeprefix(FACT)) if use.name.startswith(FACT) else cited(use, claim)
+    if source is not None:
+        return statements.instance(source, use.terms)
+    require(use.name in RULES, f"there is no rule or fact `{use.name}`")
+    letters = "".join(_LETTERS.get(term.sort, "?") for term in use.terms)
+    require(letters in RULES[use.name].sorts, f"the rule `{use.name}` does not take such terms")
+    return RULES[use.name].make(*use.terms)

@@ -1,0 +1,114 @@
+"""Z3, in a child process that can be killed. Its budget is counted in work; the clock is only a last resort."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from lemmata.arithmetic.budget import check_clock, seconds_left
+from lemmata.kernel.logic.terms import require
+
+METHODS = ("core", "expanded", "cells")
+MOST_WORK = 500_000_000
+_LEAST_SECONDS, _WORK_PER_SECOND = 10, 200_000  # far slower than Z3 is when it heeds its limit
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`core` is Z3's incremental solver, `expanded` the same after solving equations, and `cells` is nlsat."""
+
+    method: str
+    work: int
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        numbers = type(self.work) is int and type(self.seed) is int
+        within = numbers and 0 < self.work <= MOST_WORK and 0 <= self.seed < 1 << 16
+        require(self.method in METHODS and within, "these are not settings of the solver")
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: str  # sat, unsat or unknown
+    core: tuple[int, ...] = ()
+    model: Mapping[str, Any] = field(default_factory=dict)
+
+
+class _KilledError(Exception):
+    """The child overran, or ran out of memory."""
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[str] | None = None
+        self.lock = threading.Lock()
+
+    def stop(self) -> None:
+        process, self.process = self.process, None
+        if process is not None:
+            process.kill()
+            with suppress(OSError, ValueError):
+                process.communicate()
+
+    def started(self) -> "subprocess.Popen[str]":
+        if self.process is None or self.process.poll() is not None:
+            self.stop()
+            command = [sys.executable, "-P", str(Path(__file__).with_name("solver_process.py")), str(os.getpid())]
+            pipe = subprocess.PIPE
+            self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
+        return self.process
+
+    def ask(self, request: str, seconds: float) -> str:
+        with self.lock:
+            process, reply = self.started(), ""
+            assert process.stdin is not None and process.stdout is not None
+            alarm = threading.Timer(seconds, process.kill)
+            alarm.daemon = True
+            alarm.start()
+            try:
+                with suppress(OSError):
+                    print(request, file=process.stdin, flush=True)
+                    reply = process.stdout.readline()
+            finally:
+                alarm.cancel()
+                if not reply.endswith("\n"):  # also after an interrupt, lest this answer meet the next question
+                    self.stop()
+            if not reply.endswith("\n"):
+                raise _KilledError
+            return reply
+
+
+_children: dict[int, _Child] = {}  # by process, since a fork must not share its parent's
+
+
+def _child() -> _Child:
+    return _children.setdefault(os.getpid(), _Child())
+
+
+atexit.register(lambda: _child().stop())
+
+
+@lru_cache(maxsize=512)
+def _answer(text: str, setting: Setting, tracked: int, model: bool) -> Answer:
+    request = json.dumps({"text": text, "tracked": tracked, "model": model, **vars(setting)})
+    seconds = min(seconds_left() + 0.01, _LEAST_SECONDS + setting.work / _WORK_PER_SECOND)
+    reply = json.loads(_child().ask(request, seconds))
+    return Answer(reply["status"], tuple(reply.get("core", ())), reply.get("model", {}))
+
+
+def solve(text: str, setting: Setting, tracked: int = 0, model: bool = False) -> Answer:
+    """Whether the assertions can all hold. If not, `core` tells which of the first `tracked` ones were used."""
+    check_clock()
+    try:
+        return _answer(text, setting, tracked, model)
+    except _KilledError:
+        check_clock()
+        return Answer("unknown")

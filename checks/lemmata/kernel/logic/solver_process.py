@@ -1,0 +1,88 @@
+"""The program that runs Z3: one JSON request on each line in, one JSON answer on each line out.
+
+It is run by its path and imports nothing of the package, so that it starts quickly.
+"""
+
+import contextlib
+import json
+import os
+import sys
+import threading
+import time
+from typing import Any
+
+import z3
+
+MEMORY_BYTES = 2 << 30
+
+
+def _solver(method: str, seed: int, context: Any) -> Any:
+    def tactic(name: str, **settings: object) -> Any:
+        return z3.With(z3.Tactic(name, context), **settings)
+
+    if method == "core":
+        solver = z3.SimpleSolver(ctx=context)
+        solver.set("random_seed", seed)
+        return solver
+    solved = [tactic("simplify"), tactic("propagate-values"), tactic("solve-eqs")]
+    if method == "expanded":
+        return z3.Then(*solved, tactic("simplify", som=True), tactic("smt", random_seed=seed), ctx=context).solver()
+    cells = tactic("qfnra-nlsat", seed=seed, shuffle_vars=seed > 0)
+    return z3.Then(*solved, cells, ctx=context).solver()
+
+
+def _written(value: Any) -> Any:
+    """A truth, a fraction, or an algebraic number as its polynomial and a short interval around it."""
+    if z3.is_bool(value):
+        return z3.is_true(value)
+    if z3.is_algebraic_value(value):
+        return {"polynomial": [part.as_string() for part in value.poly()], "near": value.approx(40).as_string()}
+    return value.as_string()
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    context = z3.Context()  # a new one each time, so that no answer depends on an earlier problem
+    solver = _solver(request["method"], request["seed"], context)
+    solver.set("rlimit", request["work"])
+    formulas, tracked = z3.parse_smt2_string(request["text"], ctx=context), request["tracked"]
+    if tracked:
+        solver.set("unsat_core", True)
+    for index, formula in enumerate(formulas):
+        if index < tracked:
+            solver.assert_and_track(formula, z3.Bool(f"k{index}", context))
+        else:
+            solver.add(formula)
+    status = str(solver.check())
+    if status == "unsat":
+        core = solver.unsat_core() if tracked else ()
+        return {"status": status, "core": sorted(int(label.decl().name()[1:]) for label in core)}
+    if status == "sat" and request["model"]:
+        model = solver.model()
+        names = [symbol for symbol in model.decls() if symbol.arity() == 0 and symbol.name()[0] in "xp"]
+        return {"status": status, "model": {symbol.name(): _written(model[symbol]) for symbol in names}}
+    return {"status": status}
+
+
+def _leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(0)
+
+
+def main() -> None:
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    z3.set_param("memory_max_size", MEMORY_BYTES >> 21)
+    threading.Thread(target=_leave_with, args=(int(sys.argv[1]),), daemon=True).start()
+    for line in sys.stdin:
+        try:
+            reply = answer(json.loads(line))
+        except (z3.Z3Exception, ValueError) as error:
+            reply = {"status": "unknown", "error": str(error)}
+        print(json.dumps(reply), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+"""Where to use a quantifier, a `sup` or an `argmax`: at the points where its body speaks of terms in the problem."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS
+from lemmata.kernel.logic.terms import witness
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort, subterms
+from lemmata.prove.polynomials import Polynomial, expanded, key, plus, single, solved, written
+from lemmata.prove.pool import Occurrence, Pool, argument, head, is_pointwise
+
+_LOCAL = build.variable("!local")
+_GUESSES = 6
+_RANGES = {"sin": (-1, 1), "cos": (-1, 1), "tanh": (-1, 1), "erf": (-1, 1), "erfc": (0, 2), "atan": (-2, 2)}
+
+
+def guessed_range(pool: Pool, term: Expr) -> tuple[Fraction, Fraction] | None:
+    """Numbers that the term seems to lie between."""
+    if term.op == "number":
+        return term.value, term.value
+    if term.op in _RANGES or (term.op == "method" and term.data in ("cdf", "pmf")):
+        low, high = _RANGES.get(term.op, (0, 1))
+        return Fraction(low), Fraction(high)
+    if term.op == "apply":
+        domain = next((entry.domain for entry in pool.claim.variables if entry.expr is term.args[0]), None)
+        return (domain.low.value, domain.high.value) if domain and domain.low.op == domain.high.op == "number" else None
+    if term.op not in ("add", "sub", "mul", "neg", "min", "max", "if", "after", "real") or term.size > 2000:
+        return None
+    ranges = [guessed_range(pool, arg) for arg in term.args[term.op in ("if", "after") :]]
+    if ranges[0] is None or ranges[-1] is None:
+        return None
+    (a, b), (c, d) = ranges[0], ranges[-1]
+    ends = {"add": [a + c, b + d], "sub": [a - d, b - c], "mul": [a * c, a * d, b * c, b * d], "neg": [-a, -b]}
+    return min(ends.get(term.op, [a, c])), max(ends.get(term.op, [b, d]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _patterns(binder: Expr) -> list[tuple[Expr, Polynomial, Fraction]]:
+    """The applications in its body whose argument is `offset + slope*t`, each with its offset and slope."""
+    found = {}
+    for part in subterms(*build.scoped_at(binder, _LOCAL), enter=lambda part: _LOCAL.name in part.free):
+        applied = _LOCAL.name in part.free and is_pointwise(part) and part.op not in ("neg", "real", "abs")
+        if applied and not any(name.startswith("#") for name in part.free):
+            inside = expanded(part.args[-1])
+            if solved(inside, _LOCAL) is not None:
+                slope = inside[single(_LOCAL)]
+                found[head(part), key(inside)] = (part, plus(inside, {single(_LOCAL): slope}, -1), slope)
+    return list(found.values())
+
+
+def matches(pool: Pool, binder: Expr) -> list[tuple[Expr, Fraction, bool]]:
+    """Points, each with the share of the body's applications that are then in the problem, and whether it is quiet."""
+    patterns, found = _patterns(binder), {}
+    for pattern, offset, slope in sorted(patterns, key=lambda entry: bool(entry[1])):
+        for atom in list(pool.families.get(head(pattern), {}).values()):
+            place = plus({}, plus(expanded(atom.args[-1]), offset, -1), 1 / slope)
+            if key(place) not in found:
+                present = [pool.families.get(head(p), {}).get(key(plus(a, place, b))) for p, a, b in patterns]
+                known = [entry for entry in present if entry is not None]
+                point = argument(atom) if slope == 1 and not offset else written(place)
+                quiet = any(pool.quiet[entry] for entry in known)
+                found[key(place)] = (point, Fraction(len(known), len(patterns)), quiet)
+    return list(found.values())
+
+
+def _is_universal(pool: Pool, binder: Expr) -> bool:
+    """Whether it may say something of every point."""
+    return binder.op not in QUANTIFIERS or _occurs(pool, binder, binder.op == "all")
+
+
+def _occurs(pool: Pool, binder: Expr, sense: bool) -> bool:
+    anywhere = any(Occurrence(binder, way) in pool.senses for way in (True, False))
+    return Occurrence(binder, sense) in pool.senses or not anywhere
+
+
+def _of_goal(pool: Pool, binder: Expr) -> bool:
+    return any(pool.senses.get(Occurrence(binder, way), False) for way in (True, False))
+
+
+def alone(pool: Pool, binder: Expr) -> None:
+    quiet = pool.quiet[binder]
+    if binder.op in POINTS:
+        pool.rule("attained", binder, quiet=quiet)
+        return
+    if binder.op in BOUNDS or _occurs(pool, binder, binder.op != "all") or _of_goal(pool, binder) or binder.op == "any":
+        pool.rule("has-a-value", binder, quiet=True)
+    if binder.op in QUANTIFIERS and _occurs(pool, binder, binder.op == "any"):
+        pool.rule("deciding-point", binder, quiet=quiet, of_goal=_of_goal(pool, binder))
+    if binder.op in BOUNDS and (bounds := guessed_range(pool, binder.args[3])):
+        pool.rule("least-upper-bound", binder, build.number(bounds[binder.op == "sup"]), quiet=True)
+    if binder.op in BOUNDS:
+        ends = [end for end in binder.args[:2] if end not in (build.OO, build.MINUS_OO)]
+        pool.rule("at-a-point", binder, ends[0] if ends else witness("undefined at", binder), quiet=True)
+
+
+def at_points(pool: Pool, binder: Expr, named: list[Expr], reach: int) -> None:
+    """`named` are the author's points. Each unit of reach adds a few guesses."""
+    if not _is_universal(pool, binder) or (pool.quiet[binder] and binder.op not in QUANTIFIERS):
+        return
+    found, of_goal = matches(pool, binder), _of_goal(pool, binder)
+    for point, share, quiet in found:
+        if share == 1 and (not quiet or binder.op in QUANTIFIERS) and point is not binder:
+            pool.rule("at-a-point", binder, point, quiet=quiet or pool.quiet[binder], of_goal=of_goal)
+    if pool.quiet[binder]:
+        return
+    wanted = binder.op not in QUANTIFIERS or of_goal or not _patterns(binder)
+    guesses = [point for point, share, quiet in sorted(found, key=lambda entry: -entry[1]) if share < 1 and not quiet]
+    if not _patterns(binder):
+        guesses = _plain_points(pool, binder)
+    elif wanted:
+        guesses += [end for end in binder.args[:2] if end not in (build.OO, build.MINUS_OO)]
+    for point in [*(named if wanted else ()), *guesses[: _GUESSES * reach]]:
+        pool.rule("at-a-point", binder, point, of_goal=of_goal)
+        if binder.op in POINTS and (point in named or not _patterns(binder)):
+            pool.rule("least-point", binder, point)
+
+
+def _plain_points(pool: Pool, binder: Expr) -> list[Expr]:
+    """For a body that applies nothing: where its linear parts vanish, its ends, and the variables in the problem."""
+    points = []
+    for part in subterms(*build.scoped_at(binder, _LOCAL), enter=lambda part: _LOCAL.name in part.free):
+        if _LOCAL.name in part.free and not any(name.startswith("#") for name in part.free):
+            sides = part.args if part.op in ("lt", "le", "eq") else (part, build.ZERO)
+            if sides[0].sort is Sort.REAL:
+                points += _landmarks(build.sub(*sides), part.op in ("lt", "le", "eq"))
+    points = [*reversed(points), *(end for end in binder.args[:2] if end not in (build.OO, build.MINUS_OO))]
+    for use in pool.lemmas:
+        if use.name in ("deciding-point", "least-upper-bound") and use.terms[0] is not binder:
+            points.append(witness("decides" if len(use.terms) == 1 else "passes", *use.terms))
+    points += [entry.expr for entry in pool.claim.variables if entry.domain.sort is Sort.REAL]
+    return list(dict.fromkeys(points))
+
+
+def _landmarks(term: Expr, compared: bool) -> list[Expr]:
+    """The zero of a linear term, with a point on each side if it is compared; the vertex of a quadratic."""
+    parts: dict[int, Polynomial] = {}
+    for monomial, size in expanded(term).items():
+        rest = frozenset(entry for entry in monomial if entry[0] is not _LOCAL)
+        if any(_LOCAL.name in factor.free for factor, _ in rest):
+            return []
+        parts.setdefault(dict(monomial).get(_LOCAL, 0), {})[rest] = size
+    degree = max(parts, default=0)
+    if degree not in (1, 2) or min(parts) < 0:
+        return []
+    centre = written(expanded(build.div(written(parts.get(degree - 1, {})), written(plus({}, parts[degree], -degree)))))
+    return [build.add(centre, 1), build.sub(centre, 1), centre] if compared and degree == 1 else [centre]
+
+
+def approach_levels(pool: Pool, everywhere: bool) -> None:
+    """For each comparison that may put a `sup` strictly above something, a point where its body is above that too."""
+    for entry, of_goal in list(pool.senses.items()):
+        op, sense = entry.condition.op, entry.sense
+        if (op, sense) not in (("lt", True), ("le", False), ("eq", False), ("ne", True)) or not (of_goal or everywhere):
+            continue
+        lower, higher = entry.condition.args if sense else entry.condition.args[::-1]
+        excess = plus(expanded(higher), expanded(lower), -1)
+        for bound in (atom for op_name in BOUNDS for atom in pool.atoms(op_name) if not pool.quiet[atom]):
+            level = solved(excess, bound)
+            if level is not None and (op in ("eq", "ne") or (excess[single(bound)] > 0) == (bound.op == "sup")):
+                alone_on_side = bound in (lower, higher)
+                pool.rule(
+                    "least-upper-bound",
+                    bound,
+                    (lower if bound is higher else higher) if alone_on_side else written(level),
+                )

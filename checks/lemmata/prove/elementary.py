@@ -1,0 +1,123 @@
+"""Which facts about exp, log and the other built-in functions are worth stating for a term."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from lemmata.arithmetic.operations import OPERATIONS, Trend
+from lemmata.kernel.logic.encoding import LARGEST_POWER
+from lemmata.language import build
+from lemmata.language.tree import Expr
+from lemmata.prove.polynomials import Polynomial, expanded, key, plus, written
+from lemmata.prove.pool import Pool, head
+
+_ALWAYS = {
+    "exp": ("exp-above-line",),
+    "log": ("log-below-line",),
+    "sqrt": ("square-root",),
+    "expm1": ("expm1",),
+    "log1p": ("log1p",),
+    "sin": ("circle",),
+    "cos": ("circle",),
+    "tan": ("tan",),
+    "sinh": ("hyperbola",),
+    "cosh": ("hyperbola",),
+    "erfcinv": ("erfcinv",),
+}
+_FURTHER = {
+    **dict.fromkeys(["sin", "cos"], ("sine-near-zero", "signs-on-circle")),
+    **dict.fromkeys(["sinh", "cosh", "tanh"], ("hyperbolic",)),
+    **dict.fromkeys(["erf", "erfc"], ("erf",)),
+    "atan": ("atan",),
+    "gamma": ("gamma",),
+}
+_SUMS = {"exp": "exp-of-sum", "sin": "angle-sum", "cos": "angle-sum"}
+_TANGENTS = {"exp": "exp-tangent", "log": "log-tangent"}
+_FEW = 8
+
+
+def alone(pool: Pool, atom: Expr) -> None:
+    quiet = pool.quiet[atom]
+    if not atom.free:
+        pool.rule("enclosure", atom, quiet=quiet)
+    if len(atom.args) == 1:
+        pool.rule("short-of-limits", atom, quiet=quiet)
+    for name in _ALWAYS.get(atom.op, ()):
+        pool.fact(name, *atom.args, quiet=quiet)
+    if atom.op == "log":
+        _split_logarithm(pool, atom.args[0], quiet)
+    if atom.op == "pow":
+        exponent = atom.args[1]
+        if exponent.op == "number" and 1 < exponent.value.denominator <= LARGEST_POWER:
+            pool.rule("rational-power", atom, quiet=quiet)
+        if exponent.op != "number" or exponent.value.denominator > 4:
+            pool.fact("power", *atom.args, quiet=quiet)
+            pool.fact("simple-powers", *atom.args, quiet=quiet)
+
+
+def _split_logarithm(pool: Pool, inside: Expr, quiet: bool) -> None:
+    if inside.op == "mul":
+        pool.fact("log-of-product", *inside.args, quiet=quiet)
+    elif inside.op == "div":
+        pool.fact("log-of-product", inside, inside.args[1], quiet=True)
+        pool.admit(build.call("log", inside.args[0]), quiet)
+        pool.rule("congruence", *(build.call("log", x) for x in (build.mul(inside, inside.args[1]), inside.args[0])))
+    elif inside.op == "pow":
+        pool.fact("log-of-power", *inside.args, quiet=quiet)
+    elif inside.op == "sqrt":
+        pool.fact("log-of-power", inside, build.number(2), quiet=quiet)
+
+
+def _summands(total: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
+    """Ways to write it as a sum that lead, in the end, to single terms with no factor."""
+    if total:
+        monomial, size = next(iter(total.items()))
+        first = {monomial: size}
+        if len(total) > 1:
+            yield first, plus(total, first, -1)
+        elif size < 0:
+            yield first, {monomial: -size}
+        elif monomial and 1 < size.numerator <= _FEW:
+            unit = Fraction(1, size.denominator)
+            yield {monomial: unit}, {monomial: size - unit}
+
+
+def widen(pool: Pool, atom: Expr) -> None:
+    """Facts that bring in new terms."""
+    for name in _FURTHER.get(atom.op, ()):
+        pool.fact(name, *atom.args)
+    if atom.op == "log" and pool.atoms("exp"):
+        pool.fact("exp-of-log", *atom.args)
+    if atom.op == "pow" and atom.args[1].op != "number":
+        pool.fact("next-power", *atom.args, quiet=True)
+    elif atom.op == "pow":
+        pool.fact("power", *atom.args)
+    pending = [expanded(atom.args[0])] if atom.op in _SUMS else []
+    for _ in range(_FEW):
+        for parts in _summands(pending.pop()) if pending else ():
+            pool.fact(_SUMS[atom.op], *map(written, parts))
+            pending += parts if len(parts[0]) + len(parts[1]) > 2 or parts[0].keys() != parts[1].keys() else parts[1:]
+
+
+def together(pool: Pool, atoms: list[Expr], reach: int) -> None:
+    """Facts about several values of one function."""
+    op = atoms[0].op
+    for first, second in combinations(atoms, 2):
+        if first.free or second.free:
+            pool.rule("congruence", first, second)
+    if len(atoms[0].args) > 1:
+        return
+    for first, second in permutations(atoms, 2):
+        if OPERATIONS[op].trend is not Trend.OTHER and (first.free or second.free):
+            pool.rule("trend", first, second)
+        if op in _TANGENTS and second.free and (not first.free or (reach and len(atoms) <= _FEW)):
+            pool.fact(_TANGENTS[op], *first.args, *second.args)
+    places = pool.families[head(atoms[0])]
+    for index, first in enumerate(atoms):
+        for second in atoms[index:]:
+            x, y = first.args[0], second.args[0]
+            total = plus(expanded(x), expanded(y))
+            if op in _SUMS and expanded(x) and expanded(y) and (key(total) in places or not total):
+                pool.fact(_SUMS[op], x, y, quiet=True)
+            if op == "log" and key(expanded(build.mul(x, y))) in places:
+                pool.fact("log-of-product", x, y, quiet=True)

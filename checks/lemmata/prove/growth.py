@@ -1,0 +1,130 @@
+"""Ever larger ground problems for one goal: first about the terms that it and its hints mention, then about all."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from lemmata.arithmetic.operations import OPERATIONS
+from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS
+from lemmata.kernel.logic.functions import differences
+from lemmata.kernel.logic.normal import normal
+from lemmata.kernel.logic.steps import Obligation
+from lemmata.language import build
+from lemmata.language.tree import Expr
+from lemmata.prove import binders, elementary, laws
+from lemmata.prove.pool import Pool, is_pointwise, occurrences
+
+_PASSES = 6
+_RANGING = QUANTIFIERS + BOUNDS + POINTS
+
+
+def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
+    """Grows the pool, and pauses whenever it is worth solving."""
+    hypotheses, hints = obligation.context.hypotheses, obligation.hints
+    goal, named = normal(obligation.goal), list(hints.points)
+    pool.notice(pool.encoder.true(goal))
+    pool.listen(goal, False, True)
+    for use in hints.uses:
+        pool.use(use)
+    for hypothesis in hypotheses:
+        pool.listen(hypothesis.expr, True, False)
+        recalled = [points for name, points in hints.recalled if name == hypothesis.name]
+        if recalled or hypothesis.kind == "supposition" or hypothesis is hypotheses[-1]:
+            pool.notice(pool.encoder.true(hypothesis.expr))
+        for points in recalled:
+            _recall(pool, hypothesis.expr, points)
+        for entry in occurrences(hypothesis.expr, True):
+            if entry.condition.op == "shape" or (entry.condition.op == "all" and entry.sense):
+                pool.admit(entry.condition)
+    saturate(pool, named)
+    yield
+    for hypothesis in hypotheses:
+        pool.notice(pool.encoder.true(hypothesis.expr))
+    saturate(pool, named)
+    yield
+    for level in range(1, reach + 1):
+        _widen(pool, named, level)
+        saturate(pool, named, level)
+        yield
+
+
+def _recall(pool: Pool, statement: Expr, points: tuple[Expr, ...]) -> None:
+    """Use the outermost `all`s of a hypothesis at the author's points."""
+    for entry in occurrences(statement, True) if points else ():
+        if entry.condition.op == "all" and entry.sense:
+            pool.rule("at-a-point", entry.condition, points[0])
+            _recall(pool, build.scoped_at(entry.condition, points[0])[1], points[1:])
+
+
+def _widen(pool: Pool, named: list[Expr], reach: int) -> None:
+    binders.approach_levels(pool, everywhere=True)
+    for atom in list(pool.quiet):
+        if atom.op in _RANGING:
+            binders.at_points(pool, atom, named, reach)
+        elif pool.quiet[atom]:
+            continue
+        elif atom.op in OPERATIONS:
+            elementary.widen(pool, atom)
+        elif atom.op == "shape" and atom.data == "symmetric_about":
+            laws.reflect(pool, atom, reach)
+        elif atom.op == "sum":
+            pool.rule("last-term", atom)
+        elif atom.op == "member":
+            laws.as_members(pool, atom)
+
+
+def saturate(pool: Pool, named: list[Expr], reach: int = 0) -> None:
+    """Adds what brings in few new terms, until nothing changes."""
+    met: dict[Expr, bool] = {}
+    for _ in range(_PASSES):
+        before = pool.changes
+        binders.approach_levels(pool, everywhere=False)
+        _meet(pool, met)
+        for atom in list(pool.quiet):
+            if atom.op in _RANGING:
+                binders.at_points(pool, atom, named, 0)
+            elif atom.op == "shape" and atom.data == "symmetric_about":
+                laws.reflect(pool, atom, 0)
+        if pool.changes == before:
+            break
+    _meet(pool, met)
+    _relate(pool, named, reach)
+    _meet(pool, met)
+
+
+def _meet(pool: Pool, met: dict[Expr, bool]) -> None:
+    """States what holds of each new atom by itself, and of those that this brings in."""
+    for _ in range(_PASSES):
+        for atom, quiet in list(pool.quiet.items()):
+            if met.get(atom) != quiet:
+                met[atom] = quiet
+                _alone(pool, atom)
+
+
+def _alone(pool: Pool, atom: Expr) -> None:
+    if atom.op in _RANGING:
+        binders.alone(pool, atom)
+    elif atom.op in OPERATIONS or atom.op == "pi":
+        elementary.alone(pool, atom)
+    elif atom.op == "method" and atom.args[0].op == "variable":
+        laws.method_alone(pool, atom)
+    elif atom.op == "shape":
+        laws.shape_alone(pool, atom)
+    elif atom.op == "opaque":
+        pool.rule("unfolding", atom, quiet=pool.quiet[atom])
+
+
+def _relate(pool: Pool, named: list[Expr], reach: int) -> None:
+    for shape in pool.atoms("shape"):
+        laws.shape_at_points(pool, shape, named)
+    for atoms in filter(None, map(pool.loud, list(pool.families))):
+        first = atoms[0]
+        if first.op in OPERATIONS:
+            elementary.together(pool, atoms, reach)
+        elif first.op == "method" and is_pointwise(first):
+            laws.methods_together(pool, atoms)
+        elif first.op not in QUANTIFIERS:
+            for pair in combinations(atoms, 2):
+                if differences(*pair) is not None:
+                    pool.rule("congruence", *pair)
+                if first.op == "integral" and pair[0].args[4] is pair[1].args[4] is build.ONE:
+                    pool.rule("integrals-agree", *pair)

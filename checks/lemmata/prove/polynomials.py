@@ -1,0 +1,94 @@
+"""Terms multiplied out, to guess which are equal and where a formula is worth using. Nothing here is trusted."""
+
+from collections.abc import Hashable
+from fractions import Fraction
+from functools import lru_cache
+
+from lemmata.kernel.logic.encoding import small_power
+from lemmata.language import build
+from lemmata.language.tree import Expr
+
+Monomial = frozenset[tuple[Expr, int]]
+Polynomial = dict[Monomial, Fraction]  # in order of appearance, which does not depend on hashes
+CONSTANT: Monomial = frozenset()
+_MOST_TERMS = 400
+
+
+def plus(first: Polynomial, second: Polynomial, weight: Fraction | int = 1) -> Polynomial:
+    total = dict(first)
+    for monomial, coefficient in second.items():
+        total[monomial] = total.get(monomial, 0) + weight * coefficient
+    return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
+
+
+def _times(first: Polynomial, second: Polynomial) -> Polynomial:
+    total: Polynomial = {}
+    for left, a in first.items():
+        for right, b in second.items():
+            powers = dict(left)
+            for factor, degree in right:
+                powers[factor] = powers.get(factor, 0) + degree
+            product = frozenset((factor, degree) for factor, degree in powers.items() if degree)
+            total[product] = total.get(product, 0) + a * b
+    return plus(total, {})
+
+
+def single(term: Expr) -> Monomial:
+    return frozenset([(term, 1)])
+
+
+@lru_cache(maxsize=1 << 14)
+def expanded(term: Expr) -> Polynomial:
+    """It ignores where the term has no value. The result is shared, and must not be changed."""
+    op, whole = term.op, {single(term): Fraction(1)}
+    if op == "number":
+        return plus({}, {CONSTANT: term.value})
+    if op in ("real", "after"):
+        return expanded(term.args[-1])
+    if op == "neg":
+        return plus({}, expanded(term.args[0]), -1)
+    if op in ("add", "sub"):
+        return plus(expanded(term.args[0]), expanded(term.args[1]), 1 if op == "add" else -1)
+    exponent = small_power(term)
+    if op not in ("mul", "div") and (exponent is None or exponent < 0):
+        return whole
+    factors = [expanded(term.args[0])] * exponent if exponent is not None else [*map(expanded, term.args)]
+    if op == "div":
+        inverse = {frozenset((f, -n) for f, n in monomial): 1 / size for monomial, size in factors[1].items()}
+        factors[1] = inverse if len(inverse) == 1 else {frozenset([(term.args[1], -1)]): Fraction(1)}
+    product = {CONSTANT: Fraction(1)}
+    for factor in factors:
+        if len(product) * len(factor) > _MOST_TERMS:
+            return whole
+        product = _times(product, factor)
+    return product
+
+
+def key(polynomial: Polynomial) -> Hashable:
+    return frozenset(polynomial.items())
+
+
+def constant(polynomial: Polynomial) -> Fraction | None:
+    return polynomial.get(CONSTANT, Fraction(0)) if polynomial.keys() <= {CONSTANT} else None
+
+
+def _order(term: Expr) -> tuple[object, ...]:
+    return term.size, term.op, str(term.data), [_order(arg) for arg in term.args if arg.size < 50]
+
+
+def written(polynomial: Polynomial) -> Expr:
+    terms = []
+    for monomial, coefficient in polynomial.items():
+        factors = sorted(monomial, key=lambda entry: _order(entry[0]))
+        terms.append(build.mul(coefficient, *(build.power(factor, degree) for factor, degree in factors)))
+    return build.add(*terms)
+
+
+def solved(difference: Polynomial, unknown: Expr) -> Polynomial | None:
+    """The value of `unknown` that makes it 0, if it is of the first degree in that, with a number as its slope."""
+    slope = difference.get(single(unknown))
+    rest = {monomial: size for monomial, size in difference.items() if monomial != single(unknown)}
+    for factor, _ in (entry for monomial in rest for entry in monomial):
+        if factor is unknown or (unknown.op == "variable" and unknown.name in factor.free):
+            return None
+    return None if slope is None else plus({}, rest, -1 / slope)

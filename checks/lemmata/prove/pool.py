@@ -1,0 +1,140 @@
+"""A growing ground problem: the lemmas chosen so far, and the terms that the solver sees only as symbols."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from lemmata.arithmetic.budget import check_clock
+from lemmata.claims.claim import Claim
+from lemmata.kernel.logic import smt
+from lemmata.kernel.logic.encoding import Encoder, Part
+from lemmata.kernel.logic.rules import FACT, Use, lemma
+from lemmata.kernel.logic.terms import witness
+from lemmata.language.tree import COMPARISONS, Bound, Expr, Sort
+from lemmata.prove.polynomials import expanded, key
+
+_POINTWISE = ("cdf", "pdf", "pmf", "ppf")
+
+
+def head(atom: Expr) -> Hashable:
+    """What is applied, as opposed to the numbers that it is applied to."""
+    subjects = [arg for arg in atom.args if arg.op == "variable" and arg.sort is not Sort.REAL]
+    return (atom.op, None if isinstance(atom.data, Bound) else atom.data, *subjects)
+
+
+def is_pointwise(atom: Expr) -> bool:
+    """Whether it is a function of its last argument alone."""
+    if atom.op in ("apply", "method"):
+        return atom.args[0].op == "variable" and (atom.op == "apply" or atom.data in _POINTWISE)
+    return atom.data is None and len(atom.args) == 1 and atom.sort is Sort.REAL
+
+
+def argument(atom: Expr) -> Expr:
+    point = atom.args[-1]
+    return point.args[0] if point.op == "real" else point
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """A comparison or a quantifier, whose truth (`sense` true) or falsehood the solver may have to refute."""
+
+    condition: Expr
+    sense: bool
+
+
+def occurrences(condition: Expr, sense: bool) -> Iterator[Occurrence]:
+    seen, pending = set(), [Occurrence(condition, sense)]
+    while pending:
+        entry = pending.pop()
+        part, sense = entry.condition, entry.sense
+        if entry in seen:
+            continue
+        seen.add(entry)
+        if part.op in (*COMPARISONS, "all", "any", "shape"):
+            yield entry
+        elif part.op in ("and", "or", "holds", "not", "after"):
+            pending += [Occurrence(arg, sense != (part.op == "not")) for arg in part.args if arg.sort is Sort.TRUTH]
+        elif part.op in ("iff", "if"):
+            pending += [Occurrence(arg, way) for arg in part.args for way in (True, False)]
+
+
+class Pool:
+    """An atom is `quiet` if it only serves to show that something is defined or bounded. It is then compared with
+    no other, which keeps the problem small."""
+
+    def __init__(self, claim: Claim, encoder: Encoder, most: int) -> None:
+        self.claim, self.encoder, self.most = claim, encoder, most
+        self.lemmas: dict[Use, smt.Smt] = {}
+        self.quiet: dict[Expr, bool] = {}  # of each atom
+        self.families: dict[Hashable, dict[Hashable, Expr]] = {}  # by head, the first atom at each argument
+        self.senses: dict[Occurrence, bool] = {}  # whether each comes from the goal
+        self.changes = 0
+        self._used: dict[Use, bool] = {}
+        self._visited: dict[smt.Smt, bool] = {}
+        self._quiet_names: set[str] = set()
+
+    @property
+    def full(self) -> bool:
+        return len(self.lemmas) >= self.most
+
+    def atoms(self, op: str, data: Hashable = None) -> list[Expr]:
+        return [atom for atom in self.quiet if atom.op == op and (data is None or atom.data == data)]
+
+    def loud(self, of: Hashable) -> list[Expr]:
+        """The atoms with this head, one for each argument."""
+        return [atom for atom in self.families.get(of, {}).values() if not self.quiet[atom]]
+
+    def fact(self, name: str, *terms: Expr, quiet: bool = False) -> None:
+        self.use(Use(FACT + name, terms), quiet)
+
+    def rule(self, name: str, *terms: Expr, quiet: bool = False, of_goal: bool = False) -> None:
+        self.use(Use(name, terms), quiet, of_goal)
+
+    def use(self, use: Use, quiet: bool = False, of_goal: bool = False) -> None:
+        if self._used.get(use) in (False, quiet) or self.full:
+            return
+        check_clock()
+        self._used[use] = quiet
+        self._quiet_names |= {witness("undefined at", term).name for term in use.terms if term.sort is Sort.FUNCTION}
+        condition = lemma(use, self.claim)
+        formula = self.encoder.true(condition)
+        if formula is not smt.YES:
+            self.lemmas[use] = formula
+            self.changes += 1
+            self.notice(formula, quiet)
+            if condition.nesting or use.name in ("at-a-point", "deciding-point") or use.name.startswith("claim"):
+                self.listen(condition, True, of_goal, use.terms[0] if use.terms else None)
+
+    def listen(self, condition: Expr, sense: bool, of_goal: bool, subject: Expr | None = None) -> None:
+        for entry in occurrences(condition, sense):
+            if entry.condition is not subject:
+                self.senses[entry] = of_goal or self.senses.get(entry, False)
+
+    def notice(self, formula: smt.Smt, quiet: bool = False) -> None:
+        """Take in the atoms that a formula depends on."""
+        pending = [formula]
+        while pending:
+            node = pending.pop()
+            if self._visited.get(node) in (False, quiet):
+                continue
+            self._visited[node] = quiet
+            pending += reversed(node.args)
+            if node.meaning is not None:
+                pending.append(node.meaning)
+            if isinstance(node.data, Part) and node.data.term.op != "variable":
+                self.admit(node.data.term, quiet)
+
+    def admit(self, atom: Expr, quiet: bool = False) -> None:
+        quiet = quiet or not self._quiet_names.isdisjoint(atom.free)
+        if self.quiet.get(atom) in (False, quiet):
+            return
+        self.quiet[atom] = quiet
+        self.changes += 1
+        for arg in atom.args[: atom.first_scoped]:
+            if arg.sort is Sort.REAL and atom.op != "opaque":
+                value = self.encoder(arg)
+                for formula in (value.plain, value.real):
+                    self.notice(formula, quiet)
+        place = key(expanded(atom.args[-1])) if is_pointwise(atom) else atom
+        first = self.families.setdefault(head(atom), {}).setdefault(place, atom)
+        if first is not atom:
+            self.rule("congruence", first, atom, quiet=quiet)
