@@ -54,7 +54,7 @@ def _bracket(probe: Probe, box: Interval, upper: bool, steps: int, seen: list[tu
     return None if values[upper] is None else ends[upper]
 
 
-def _sign_change(scope: Scope, body: Expr, name: str, box: Interval) -> tuple[arb | None, arb | None]:
+def sign_change(scope: Scope, body: Expr, name: str, box: Interval) -> tuple[arb | None, arb | None]:
     """Points of the box with the rising body certainly negative at the first, and certainly not at the second."""
 
     def probe(x: arb) -> Interval:
@@ -77,7 +77,7 @@ def crossing(scope: Scope, binder: Expr) -> Interval:
         return UNDEFINED
     if span.inner.undefined:
         return Interval(span.low.lo, INF, total=not defined.may_lack)
-    below, above = _sign_change(scope, body, span.name, span.inner)
+    below, above = sign_change(scope, body, span.name, span.inner)
     if above is None and span.high.bounded:
         at_end = scope.at({span.name: span.high.where_defined()}).value(body)
         if at_end.negative:
@@ -128,7 +128,7 @@ def _zero_in(scope: Scope, binder: Expr, span: Span, box: Interval) -> Interval 
     slopes = None if span.integer else gradient(inner, body, {span.name: box})
     if not slopes or not slopes[span.name].nonzero:
         return None
-    below, above = _sign_change(scope, body if slopes[span.name].positive else build.neg(body), span.name, box)
+    below, above = sign_change(scope, body if slopes[span.name].positive else build.neg(body), span.name, box)
     if below is None or above is None or not iv.within(Interval(below, above), span.inner):
         return None
     return Interval(below, above)

@@ -1,0 +1,60 @@
+"""The numbers that a report shows beside a witness, each under the name or the words that the author gave it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmata.claims.claim import Claim
+from lemmata.language.elaborate import elaborate
+from lemmata.language.errors import InputError
+from lemmata.language.syntax import Syntax
+from lemmata.language.tree import Expr, Sort
+
+_LOOSEST_FIRST = ("for", "lambda", "if", "or", "and", "not", "comparison", "sum", "product", "negative", "power")
+_PATTERNS = {"lambda": "{name} -> {}", "if": "{} if {} else {}", "not": "not {}", "negative": "-{}", "power": "{}^{}"}
+
+
+def labelled_terms(claim: Claim) -> list[tuple[str, Expr]]:
+    """Both sides of each comparison in the conclusion, then each plain numeric definition that the claim uses."""
+    lets = [Syntax("name", 0, entry.name) for entry in claim.definitions if not entry.parameters]
+    terms: dict[str, Expr] = {}
+    for phrase in [*_sides(claim, claim.conclusion.syntax), *lets]:
+        with suppress(InputError):
+            term = elaborate(phrase, claim.conclusion.text, claim.scope)
+            if term.sort is Sort.REAL and phrase.kind != "number":
+                terms.setdefault(_written(phrase), term)
+    return list(terms.items())
+
+
+def _sides(claim: Claim, phrase: Syntax) -> Iterator[Syntax]:
+    definition = claim.scope.definitions.get(phrase.text) if phrase.kind == "name" else None
+    if phrase.kind == "comparison":
+        yield from phrase.parts
+    elif definition is not None and not definition.parameters:
+        yield from _sides(claim, definition.syntax)
+    elif phrase.kind in ("and", "or", "not", "if"):
+        yield from (side for part in phrase.parts for side in _sides(claim, part))
+    elif phrase.kind == "call" and phrase.parts[0].text in ("implies", "iff"):
+        yield from (side for part in phrase.parts[1:] for side in _sides(claim, part))
+
+
+def _written(phrase: Syntax, needed: int = 0) -> str:
+    kind, parts = phrase.kind, phrase.parts
+    level = _LOOSEST_FIRST.index(kind) if kind in _LOOSEST_FIRST else len(_LOOSEST_FIRST)
+    if kind in ("call", "list"):
+        listing = ", ".join(map(_written, parts[kind == "call" :]))
+        return f"{_written(parts[0], level)}({listing})" if kind == "call" else f"[{listing}]"
+    if kind == "attribute":
+        return f"{_written(parts[0], level)}.{phrase.text}"
+    if kind == "for":
+        body, clauses = phrase, ""
+        while body.kind == "for":
+            clauses += f" for {body.text} in " + " if ".join(_written(part, 3) for part in body.parts[1:])
+            body = body.parts[0]
+        return _written(body) + clauses
+    if phrase.signs:
+        signs = [sign if kind == "product" else f" {sign} " for sign in phrase.signs]
+        text = "".join(sign + _written(part, level + 1) for sign, part in zip(["", *signs], parts, strict=True))
+    else:
+        inner = [_written(part, level + (kind != "lambda")) for part in parts]
+        text = _PATTERNS.get(kind, "{name}").format(*inner, name=phrase.text)
+    return text if level >= needed else f"({text})"
