@@ -6,7 +6,7 @@ from functools import cache
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
 from lemmata.language.build import MINUS_OO, ONE, OO, TRUE, ZERO, add, both, call, choose, eq, lt, mul, ne, neg, sub
-from lemmata.language.tree import COMPARISONS, Expr, Sort
+from lemmata.language.tree import COMPARISONS, Expr, Sort, subterms
 
 
 class NoRuleError(Exception):
@@ -15,9 +15,11 @@ class NoRuleError(Exception):
 
 def derivative(expr: Expr, local: Expr) -> Expr:
     """The derivative: undefined at a kink, and `unknown` at a point where the rules cannot tell."""
-    left, right = _one_sided(local.name, -1)(expr), _one_sided(local.name, 1)(expr)
-    at_edge = build.provided(eq(left, right), right)
-    return build.after(call("real", expr), choose(smooth(expr, [local.name]), slope(expr, local.name), at_edge))
+    regular, value = smooth(expr, [local.name]), slope(expr, local.name)
+    if regular is not TRUE:
+        left, right = _one_sided(local.name, -1)(expr), _one_sided(local.name, 1)(expr)
+        value = choose(regular, value, build.provided(eq(left, right), right))
+    return build.after(call("real", expr), value)
 
 
 def _chain_rule(expr: Expr, name: str, inner: Callable[[Expr], Expr]) -> Expr:
@@ -217,8 +219,10 @@ def _one_sided(name: str, side: int) -> Callable[[Expr], Expr]:
 
 def _total(expr: Expr) -> bool:
     """Whether it plainly has a value everywhere, so that a branch can be read where it is not taken."""
-    if expr.op in COMPARISONS or expr.op in ("and", "or", "not", "iff", "if"):
-        return all(map(_total, expr.args))
-    if expr.op == "pow" and expr.args[1].op == "number":
-        return _total(expr.args[0]) and OPERATIONS["pow"].domain(*expr.args) is TRUE
-    return all(map(_total, expr.args)) if expr.op in ("add", "sub", "mul", "neg") else build.plainly_finite(expr)
+
+    def keeps_values(part: Expr) -> bool:
+        if part.op == "pow" and part.args[1].op == "number":
+            return OPERATIONS["pow"].domain(*part.args) is TRUE
+        return part.op in COMPARISONS or part.op in ("and", "or", "not", "iff", "if", "add", "sub", "mul", "neg")
+
+    return all(keeps_values(part) or build.plainly_finite(part) for part in subterms(expr, enter=keeps_values))

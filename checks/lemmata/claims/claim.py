@@ -40,6 +40,7 @@ class Claim:
     citable: Mapping[str, "Claim"] = field(default_factory=dict)  # earlier claims of this file and of those it uses
     plots: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # those of its file, as written
     families: tuple[Family, ...] = ()  # the user's own
+    data: Mapping[str, str] = field(default_factory=dict)  # each table of data in its scope, described in words
 
     @cached_property
     def stated(self) -> tuple[Expr, ...]:
@@ -53,7 +54,8 @@ class Claim:
         laws = [
             part.args[0] for part in subterms(*self.stated) if part.op == "method" and part.data in ("pdf", "hazard")
         ]
-        used = {part.data for part in subterms(*laws, enter=lambda part: part.sort in (Sort.LAW, Sort.LIST))}
+        parts = subterms(*laws, enter=lambda part: part.sort in (Sort.LAW, Sort.LIST))
+        used = {part.name for part in parts if part.op == "variable"}
         return tuple(entry.name for entry in self.variables if entry.domain.sort is Sort.LAW and entry.name in used)
 
     @cached_property

@@ -1,9 +1,187 @@
 """Tables under [data], as discrete distributions."""
 
-from lemmata.claims.origin import Shelf
-from lemmata.language.documents import Table
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lemmata.claims.origin import Shelf, Tallied, beside
+from lemmata.language import build, limits
+from lemmata.language.documents import Table, check_keys, joined, prose_at, table_at
+from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.scope import checked_name
 from lemmata.language.tree import Expr
+from lemmata.language.work import spend
+
+if TYPE_CHECKING:
+    from lemmata.tables import Tally
+
+_SETTINGS = ("encoding", "decimal", "sheet")
+_KEYS = ("file", "value", "weight", "where", "missing_rows", *_SETTINGS)
+_FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,1999})?")
+_VALUES_TO_LIST = 12
+
+Wanted = str | int | Decimal
 
 
-def read_data(entries: Table, file: str, shelf: Shelf) -> dict[str, Expr]:
-    return {}
+@dataclass(frozen=True)
+class Selection:
+    """One entry of [data]: a column of numbers, in the rows that match."""
+
+    file: str
+    value: str
+    weight: str
+    where: Mapping[str, tuple[Wanted, ...]]
+    missing_rows: int
+    settings: Mapping[str, str]
+
+    def __str__(self) -> str:
+        matches = " and ".join(f"{column} is {' or '.join(map(str, any_of))}" for column, any_of in self.where.items())
+        parts = [
+            f"{self.value} in {self.file}",
+            self.weight and f"weighted by {self.weight}",
+            matches and f"where {matches}",
+            self.missing_rows and f"leaving out incomplete rows ({self.missing_rows})",
+        ]
+        return ", ".join(str(part) for part in parts if part)
+
+
+def read_selections(entries: Table) -> dict[str, Selection]:
+    found: dict[str, Selection] = {}
+    for key in entries:
+        with located(key=joined("data", key)):
+            selection = _read_selection(table_at(entries, key, "data"), joined("data", key))
+            if found.setdefault(checked_name(key), selection) is not selection:
+                raise InputError(f"`{key}` is defined twice")
+    return found
+
+
+def read_data(selections: Mapping[str, Selection], file: str, shelf: Shelf) -> dict[str, Expr]:
+    """Each entry as a `Discrete` node whose `data` is its total weight."""
+    laws, tables = {}, _Tables({})
+    for name, selection in selections.items():
+        with located(key=joined("data", name)):
+            tallied = shelf.table(f"{file}:{name}", beside(file, selection.file), partial(tables.select, selection))
+            laws[name] = _law(tallied)
+    return laws
+
+
+def _read_selection(entry: Table, where: str) -> Selection:
+    check_keys(entry, _KEYS, where)
+    file, value, weight = (prose_at(entry, key, where) for key in ("file", "value", "weight"))
+    if not file or not value:
+        raise InputError('name the table and its column of numbers, as in file = "scores.csv" and value = "score"')
+    missing_rows = entry.get("missing_rows", 0)
+    if type(missing_rows) is not int or missing_rows < 0:
+        raise InputError("`missing_rows` is a number of rows, such as 3")
+    matches = {column: _wanted(column, given) for column, given in table_at(entry, "where", where).items()}
+    settings = {key: prose_at(entry, key, where) for key in _SETTINGS if key in entry}
+    return Selection(file, value, weight, matches, missing_rows, settings)
+
+
+def _wanted(column: str, given: object) -> tuple[Wanted, ...]:
+    items: list[Any] = given if isinstance(given, list) else [given]
+    if not items or not all(isinstance(item, str | int | Decimal) for item in items):
+        raise InputError(f"`where.{column}` takes text, a number, true or false, or a list of these")
+    if any(isinstance(item, Decimal) and not (item.is_finite() and abs(item.adjusted()) < 1000) for item in items):
+        raise InputError(f"`where.{column}` has a number that no table could hold")
+    return tuple(unicodedata.normalize("NFC", item.strip()) if isinstance(item, str) else item for item in items)
+
+
+def _is_number(wanted: Wanted) -> bool:
+    return not isinstance(wanted, str | bool)
+
+
+@dataclass
+class _Tables:
+    """Entries that differ only in the values that they match share one pass over their table."""
+
+    tallies: dict[str, "Tally"]
+
+    def tally(self, selection: Selection, path: Path) -> "Tally":
+        from lemmata import tables  # slow to import, and few claims need it
+
+        columns = list(dict.fromkeys([selection.value, *selection.where]))
+        numeric = [selection.value, *(name for name, any_of in selection.where.items() if any(map(_is_number, any_of)))]
+        key = repr((path, columns, numeric, selection.weight, selection.settings))
+        if key not in self.tallies:
+            form = tables.Format(**selection.settings)
+            self.tallies[key] = tables.tally(path, columns, selection.weight or None, numeric=numeric, form=form)
+        return self.tallies[key]
+
+    def select(self, selection: Selection, path: Path) -> Tallied:
+        from lemmata.tables import TableError
+
+        try:
+            return _selected(selection, self.tally(selection, path))
+        except TableError as error:
+            advice = f' The key for that is {error.setting} = "...".' if error.setting else ""
+            raise InputError(f"{error}{advice}") from None
+
+
+def _selected(selection: Selection, tally: "Tally") -> Tallied:
+    if tally.missing_rows != selection.missing_rows:
+        raise InputError(
+            f"in {selection.file}, the number of rows with an empty cell in one of these columns is "
+            f"{tally.missing_rows}. To leave them out, say so: missing_rows = {tally.missing_rows}"
+        )
+    tests = [(tally.columns.index(name), _matching(tally, name, any_of)) for name, any_of in selection.where.items()]
+    values = tally.numbers(selection.value)
+    totals: defaultdict[Fraction, Fraction] = defaultdict(Fraction)
+    for cells, weight in tally.weights.items():
+        if weight and all(cells[index] in matching for index, matching in tests):
+            totals[values[cells[0]]] += weight
+    if not totals:
+        raise InputError(f"no row with a positive weight gives {selection}")
+    return tuple((str(value), str(totals[value])) for value in sorted(totals))
+
+
+def _matching(tally: "Tally", column: str, any_of: tuple[Wanted, ...]) -> set[str]:
+    """The cells of the column that match. Each wanted value must occur, and in one spelling only."""
+    index = tally.columns.index(column)
+    cells, matching = {row[index] for row in tally.weights}, set()
+    numbers = tally.numbers(column) if any(map(_is_number, any_of)) else {}
+    for wanted in any_of:
+        if isinstance(wanted, bool):
+            found = {cell for cell in cells if cell.casefold() == str(wanted).casefold()}
+        elif isinstance(wanted, str):
+            found = {wanted} & cells
+        else:
+            found = {cell for cell in cells if numbers[cell] == Fraction(wanted)}
+        if not found:
+            listed = ", ".join(map(repr, sorted(cells)[:_VALUES_TO_LIST])) + ", ..." * (len(cells) > _VALUES_TO_LIST)
+            hint = suggestion(str(wanted), cells) or f"; it has {listed or 'no rows'}"
+            raise InputError(f"the column `{column}` never has the value `{wanted}`{hint}")
+        matching |= found
+    spellings = {_loosely(cell): cell for cell in sorted(matching)}
+    for cell in sorted(cells - matching):
+        if _loosely(cell) in spellings:
+            problem = f"the column `{column}` has both {spellings[_loosely(cell)]!r} and {cell!r}"
+            raise InputError(f"{problem}; list both, or mend the table")
+    return matching
+
+
+def _loosely(cell: str) -> str:
+    return " ".join(cell.casefold().split())
+
+
+def _law(tallied: Tallied) -> Expr:
+    """A tally may come from a stranger's certificate, so nothing about it is taken on trust."""
+    if len(tallied) > limits.DATA_VALUES:
+        raise InputError(f"the column has more than {limits.DATA_VALUES:,} distinct values; round them")
+    if not tallied or not all(
+        len(row) == 2 and all(isinstance(cell, str) and _FRACTION.fullmatch(cell) for cell in row) for row in tallied
+    ):
+        raise InputError("its tally is not a list of values and weights")
+    spend(sum(len(cell) for row in tallied for cell in row) // 10)
+    values, weights = ([build.number(Fraction(cell)) for cell in column] for column in zip(*tallied, strict=True))
+    total = build.add(*weights)
+    if total.op != "number" or any(weight.value <= 0 for weight in weights):
+        raise InputError("the weights of its tally must be positive, and of a modest size")
+    return build.law("Discrete", build.listed(values), build.listed(weights), data=total.value)

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from lemmata.claims.claim import VERDICTS, Claim
-from lemmata.claims.data import read_data
+from lemmata.claims.data import read_data, read_selections
 from lemmata.claims.origin import Origin, Shelf, beside
+from lemmata.claims.size import check_size
+from lemmata.distributions.completion import completed
 from lemmata.distributions.family import Family, read_family, standard_scope
 from lemmata.language import limits
 from lemmata.language.documents import (
     Table,
     check_keys,
     definitions_in,
+    domain_text,
     expression_text,
     joined,
     parse_document,
@@ -25,6 +28,8 @@ from lemmata.language.elaborate import read_formula
 from lemmata.language.errors import InputError, located, suggestion
 from lemmata.language.scope import Definition, Formula, Scope, checked_name
 from lemmata.language.tree import Expr, Sort
+from lemmata.language.unused import check_definitions
+from lemmata.language.work import limited_work
 
 SUFFIX = ".claim.toml"
 _Entry = TypeVar("_Entry")
@@ -45,23 +50,33 @@ def claim_files(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
+@limited_work()
 def load_file(path: Path) -> list[Claim]:
     return _Loader(Shelf(path.parent)).claims(path.name)
 
 
+@limited_work()
 def load_text(text: str, name: str = "claim", folder: Path | None = None) -> list[Claim]:
     """Claims from the text of a file. It can `use` other files only if there is a folder to find them in."""
     return _Loader(Shelf(folder, {name + SUFFIX: text})).claims(name + SUFFIX)
 
 
+@limited_work()
+def load_texts(texts: Mapping[str, str], file: str) -> list[Claim]:
+    """The claims of one of these files, which can `use` the others."""
+    return _Loader(Shelf(None, dict(texts))).claims(file)
+
+
+@limited_work()
 def load_origin(origin: Origin) -> Claim:
     """The claim again, from the texts that it carries."""
-    for claim in _Loader(Shelf(None, dict(origin.texts), dict(origin.tables))).claims(origin.file):
+    for claim in _Loader(Shelf(None, dict(origin.texts), dict(origin.tables))).claims(origin.file, origin.key):
         if claim.origin.key == origin.key:
             return claim
     raise InputError(f"[show] has no claim `{origin.key}`", file=origin.file)
 
 
+@limited_work()
 def load_scope(path: Path) -> tuple[Scope, tuple[Variable, ...]]:
     """The names at the top level of a file, which need not have a [show]."""
     loader = _Loader(Shelf(path.parent))
@@ -78,6 +93,7 @@ class _Imports:
     definitions: dict[str, Definition] = field(default_factory=dict)
     data: dict[str, Expr] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
+    about_data: dict[str, str] = field(default_factory=dict)
 
     def include(self, other: "_Imports") -> None:
         for name in other.definitions.keys() & self.data.keys() | other.data.keys() & self.definitions.keys():
@@ -86,6 +102,7 @@ class _Imports:
         _merge(self.definitions, other.definitions, "definition")
         _merge(self.data, other.data, "table of data")
         _merge(self.claims, other.claims, "claim")
+        self.about_data.update(other.about_data)
 
     def scope(self) -> Scope:
         return (
@@ -128,13 +145,17 @@ class _Loader:
         self.reading.pop()
         definitions = {entry.name: entry for entry in definitions_in(table, "", self.shelf.label(name))}
         found.include(_Imports(definitions=definitions))
-        found.include(_Imports(data=read_data(table_at(table, "data"), name, self.shelf)))
+        selections = read_selections(table_at(table, "data"))
+        about_data = {key: str(selection) for key, selection in selections.items()}
+        found.include(_Imports(data=read_data(selections, name, self.shelf), about_data=about_data))
         return found
 
     def used(self, name: str) -> _Imports:
         if name not in self.loaded:
             with located(self.shelf.label(name)):
                 if name.endswith(".family.toml"):
+                    if self.shelf.folder is not None:  # an origin carries what was derived when it was first read
+                        self.shelf.texts[name] = completed(self.shelf.text(name), self.shelf.label(name))
                     family = read_family(self.shelf.text(name), self.shelf.label(name))
                     self.loaded[name] = _Imports(families={family.name: family})
                 elif name.endswith(SUFFIX):
@@ -143,18 +164,38 @@ class _Loader:
                     self.loaded[name] = self.imports(name, self.document(name, _SHARED_KEYS))
         return self.loaded[name]
 
-    def claims(self, name: str) -> list[Claim]:
+    def claims(self, name: str, only: str | None = None) -> list[Claim]:
+        """All of them, or else those up to the one that is wanted, since it may cite them."""
         with located(self.shelf.label(name)):
             table = self.document(name, _FILE_KEYS)
             if not table_at(table, "show"):
                 raise InputError('there is nothing to check: add [show], and under it a line like claim = "x^2 >= 0"')
+            if len(table["show"]) > limits.CLAIMS:
+                raise InputError(f"there are more than {limits.CLAIMS} claims; split the file", key="show")
             imports = self.imports(name, table)
             citable, claims = dict(imports.claims), []
             for key in table["show"]:
                 origin = Origin(name, key, self.shelf.texts, self.shelf.tables)
                 claims.append(_read_claim(table, origin, imports, dict(citable), self.shelf.label(name)))
                 citable[claims[-1].id] = claims[-1]
+                if only in (None, key):
+                    with located(key=joined("show", key)):
+                        check_size(claims[-1])
+                if key == only:
+                    return claims
+            _check_unused(claims, imports, self.shelf.label(name))
             return claims
+
+
+def _check_unused(claims: list[Claim], imports: _Imports, label: str) -> None:
+    """Those of a shared file are left alone: they may mention variables that only other claims declare."""
+    for claim in claims:
+        own = [entry for name, entry in claim.scope.definitions.items() if name not in imports.definitions]
+        used = {entry.name for entry in claim.definitions} if own else set()
+        check_definitions([entry for entry in own if entry.name not in used], [claim.scope])
+    used = {entry.name for claim in claims for entry in claim.definitions}
+    unused = [entry for entry in imports.definitions.values() if entry.file == label and entry.name not in used]
+    check_definitions(unused, [claim.scope for claim in claims])
 
 
 def _with_variables(
@@ -168,9 +209,7 @@ def _with_variables(
             name = checked_name(key)
             if name in scope.values or name in scope.definitions:
                 raise InputError(f"`{name}` already names something else")
-            if isinstance(value, list):  # TOML reads an unquoted [0, 1] as a list
-                value = f"[{', '.join(map(expression_text, value))}]"
-            variables.append(Variable(name, read_domain(expression_text(value), scope)))
+            variables.append(Variable(name, read_domain(domain_text(value), scope)))
             scope = scope.with_values({name: variables[-1].expr})
     return scope, tuple(variables)
 
@@ -186,6 +225,8 @@ def _read_assumptions(table: Table, where: str, scope: Scope, found: dict[str, F
 def _read_claim(table: Table, origin: Origin, imports: _Imports, citable: Mapping[str, Claim], label: str) -> Claim:
     where, given = joined("show", origin.key), table["show"][origin.key]
     entry: Table = given if isinstance(given, dict) else {"that": given}
+    if origin.key == "expect" and given in (*VERDICTS, "holds"):
+        raise InputError('`expect` belongs to one claim: put it under [show.NAME], beside that = "..."', key=where)
     check_keys(entry, _CLAIM_KEYS, where)
     if "that" not in entry:
         raise InputError('the conclusion is missing: add that = "..."', key=where)
@@ -223,6 +264,7 @@ def _read_claim(table: Table, origin: Origin, imports: _Imports, citable: Mappin
         citable=citable,
         plots=table_at(table, "plot"),
         families=tuple(imports.families.values()),
+        data=imports.about_data,
         heading=prose_at(table, "title"),
         preface=prose_at(table, "note"),
     )

@@ -1,14 +1,14 @@
 """Laws made from other laws: shifted and scaled, truncated, mixed, or chosen by a condition."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 
 from lemmata.distributions.law import (
     Integrand,
     Law,
     at_most,
     on_support,
-    second_moment,
     unless_infinite,
     weighted,
     within,
@@ -58,6 +58,10 @@ class Scaled(Law):
     def ends(self) -> tuple[Expr, Expr]:
         low, high = self.base.ends()[:: self.sign]
         return self.forward(low), self.forward(high)
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        start, end = self.base.ends_within(*(self.back(low), self.back(high))[:: self.sign])[:: self.sign]
+        return self.forward(start), self.forward(end)
 
     def cdf(self, x: Expr) -> Expr:
         z = self.back(x)
@@ -112,7 +116,7 @@ class Truncated(Law):
 
     def __init__(self, base: Law, low: Expr, high: Expr) -> None:
         self.base, self.low, self.high, self.connected = base, low, high, base.connected
-        self.mass = add(self.between(low, high), base.pmf(low))
+        self.mass = add(self.between(low, high, low), base.pmf(low))
         start, end = base.ends()
         has_mass = lt(call("max", low, start), call("min", high, end)) if base.connected else lt(0, self.mass)
         self.valid = both(base.valid, le(low, high), has_mass)
@@ -121,27 +125,28 @@ class Truncated(Law):
         """Which of two equal formulas keeps its digits."""
         return lt(Fraction(1, 2), self.base.cdf(x)) if self.connected else FALSE
 
-    def between(self, start: Expr, end: Expr) -> Expr:
-        """P(start < X <= end)."""
+    def between(self, start: Expr, end: Expr, near: Expr) -> Expr:
+        """P(start < X <= end), by the formula that keeps its digits close to `near`."""
         if end is OO:
             return self.base.sf(start)
         from_below = sub(self.base.cdf(end), self.base.cdf(start))
-        return choose(self.in_upper_tail(self.low), sub(self.base.sf(start), self.base.sf(end)), from_below)
+        return choose(self.in_upper_tail(near), sub(self.base.sf(start), self.base.sf(end)), from_below)
 
     def ends(self) -> tuple[Expr, Expr]:
         start, end = self.base.ends()
         if self.connected:
             return call("max", self.low, start), call("min", self.high, end)
-        t = build.fresh()
-        first = build.binder("inf", t, self.low, self.high, t, lt(0, self.cdf(t)))
-        return first, build.binder("inf", t, self.low, self.high, t, le(self.sf(t), 0))
+        return self.base.ends_within(self.low, self.high)
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return self.base.ends_within(call("max", low, self.low), call("min", high, self.high))
 
     def cdf(self, x: Expr) -> Expr:
-        inside = div(add(self.between(self.low, x), self.base.pmf(self.low)), self.mass)
+        inside = div(add(self.between(self.low, x, self.low), self.base.pmf(self.low)), self.mass)
         return choose(at_most(self.low, x), choose(at_most(self.high, x), ONE, inside), ZERO)
 
     def sf(self, x: Expr) -> Expr:
-        inside = div(self.between(x, self.high), self.mass)
+        inside = div(self.between(x, self.high, self.high), self.mass)
         return choose(at_most(self.low, x), choose(at_most(self.high, x), ZERO, inside), ONE)
 
     def pmf(self, x: Expr) -> Expr:
@@ -158,17 +163,17 @@ class Truncated(Law):
     def integrate(self, integrand: Integrand, low: Expr, high: Expr) -> Expr:
         return div(self.base.integrate(integrand, call("max", low, self.low), call("min", high, self.high)), self.mass)
 
-    def quantile(self, below: Expr, above: Expr) -> Expr:
+    def quantile(self, below: Expr, above: Expr, near: Expr) -> Expr:
         """The point with these shares of the mass on either side."""
         from_below = self.base.ppf(add(self.base.cdf(self.low), mul(below, self.mass)))
         from_above = self.base.isf(add(self.base.sf(self.high), mul(above, self.mass)))
-        return choose(self.in_upper_tail(self.low), from_above, from_below)
+        return choose(self.in_upper_tail(near), from_above, from_below)
 
     def ppf(self, p: Expr) -> Expr:
-        return self.quantile(p, sub(1, p)) if self.connected else self.searched(lambda t: sub(self.cdf(t), p))
+        return self.quantile(p, sub(1, p), self.low) if self.connected else self.searched(lambda t: sub(self.cdf(t), p))
 
     def isf(self, p: Expr) -> Expr:
-        return self.quantile(sub(1, p), p) if self.connected else self.searched(lambda t: sub(p, self.sf(t)))
+        return self.quantile(sub(1, p), p, self.high) if self.connected else self.searched(lambda t: sub(p, self.sf(t)))
 
     def searched(self, rising: Integrand) -> Expr:
         t = build.fresh()
@@ -201,13 +206,15 @@ class Mixture(Law):
         return [share if share is absent else choose(lt(0, weight), share, absent) for weight, share in values]
 
     def ends(self) -> tuple[Expr, Expr]:
-        lows, highs = (
-            self.of_present(lambda law: law.ends()[0], OO),
-            self.of_present(lambda law: law.ends()[1], MINUS_OO),
-        )
-        return build.balanced(lambda a, b: call("min", a, b), lows), build.balanced(
-            lambda a, b: call("max", a, b), highs
-        )
+        return self.outermost({part: part.ends() for part in self.parts})
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return self.outermost({part: part.ends_within(low, high) for part in self.parts})
+
+    def outermost(self, ends: Mapping[Law, tuple[Expr, Expr]]) -> tuple[Expr, Expr]:
+        lows = self.of_present(lambda part: ends[part][0], OO)
+        highs = self.of_present(lambda part: ends[part][1], MINUS_OO)
+        return build.balanced(partial(call, "min"), lows), build.balanced(partial(call, "max"), highs)
 
     def cdf(self, x: Expr) -> Expr:
         return self.average(lambda part: part.cdf(x))
@@ -233,7 +240,9 @@ class Mixture(Law):
         return self.average(lambda part: part.mean(), weighted)
 
     def var(self) -> Expr:
-        return unless_infinite(self.mean(), sub(self.average(second_moment, weighted), power(self.mean(), 2)))
+        mean = self.mean()
+        spread = self.average(lambda part: add(part.var(), power(sub(part.mean(), mean), 2)), weighted)
+        return unless_infinite(mean, spread)
 
     def symmetric_about(self, centre: Expr) -> Expr:
         return both(*self.of_present(lambda part: part.symmetric_about(centre), TRUE))
@@ -254,7 +263,13 @@ class Chosen(Law):
         return choose(self.condition, value(self.first), value(self.second))
 
     def ends(self) -> tuple[Expr, Expr]:
-        return self.pick(lambda law: law.ends()[0]), self.pick(lambda law: law.ends()[1])
+        return self.pick_ends(self.first.ends(), self.second.ends())
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return self.pick_ends(self.first.ends_within(low, high), self.second.ends_within(low, high))
+
+    def pick_ends(self, first: tuple[Expr, Expr], second: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
+        return choose(self.condition, first[0], second[0]), choose(self.condition, first[1], second[1])
 
     def cdf(self, x: Expr) -> Expr:
         return self.pick(lambda law: law.cdf(x))

@@ -6,12 +6,13 @@ from functools import cache
 from importlib.resources import files
 
 from lemmata.arithmetic.operations import ABBREVIATIONS, OPERATIONS
-from lemmata.language import build
-from lemmata.language.builtins import BUILTINS, Builtin
+from lemmata.language import build, limits
+from lemmata.language.builtins import BINDER_NAMES, BUILTINS, CONSTANTS, Builtin
 from lemmata.language.documents import (
     Table,
     check_keys,
     definitions_in,
+    domain_text,
     expression_text,
     parse_document,
     prose_at,
@@ -20,8 +21,10 @@ from lemmata.language.documents import (
 from lemmata.language.domains import Domain, read_domain
 from lemmata.language.elaborate import read_formula
 from lemmata.language.errors import InputError, located
+from lemmata.language.printing import show
 from lemmata.language.scope import Formula, Scope, checked_name
 from lemmata.language.tree import Expr, Sort
+from lemmata.language.unused import check_definitions
 
 # Each formula, with the name of its argument.
 FORMULAS = {
@@ -30,6 +33,7 @@ FORMULAS = {
     **dict.fromkeys(["mean", "var", "pdf_at_low", "pdf_at_high"], ""),
 }
 SHAPES = ("log_concave", "strictly_log_concave", "symmetric_about", "mlrp", "strict_mlrp")
+RESERVED = (*CONSTANTS, *BINDER_NAMES, "min", "max", "diff", "integer", "distribution", "function")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class Family:
     high: Expr = field(compare=False, repr=False)
     formulas: Mapping[str, Formula] = field(compare=False, repr=False)
     shapes: Mapping[str, Formula] = field(compare=False, repr=False)
+    derived: tuple[str, ...] = field(default=(), compare=False, repr=False)  # the formulas that SymPy supplied
 
     def __str__(self) -> str:
         return self.name
@@ -75,6 +80,21 @@ class Family:
         return Builtin(self.usage, ((Sort.REAL,) * len(self.parameters),), self.member, self)
 
 
+def declarations(family: Family) -> list[str]:
+    """What a verdict that uses the family rests on, one statement to a line."""
+    lines = [f"its density is positive and continuous between {show(family.low)} and {show(family.high)}"]
+    for key, formula in family.formulas.items():
+        heading = f"{key}({FORMULAS[key]})" if FORMULAS[key] else key
+        lines.append(f"{heading} = {show(formula.expr)}{' (derived by SymPy)' if key in family.derived else ''}")
+    for key, formula in family.shapes.items():
+        if key == "symmetric_about":
+            lines.append(f"symmetric about {show(formula.expr)}")
+        else:
+            subject = f"{key} from member 1 to member 2" if key.endswith("mlrp") else key
+            lines.append(subject if formula.expr is build.TRUE else f"{subject} if {show(formula.expr)}")
+    return [f"{family.usage}: {line}" for line in lines]
+
+
 def family_of(law: Expr) -> Family:
     assert isinstance(law.data, Family)
     return law.data
@@ -83,7 +103,7 @@ def family_of(law: Expr) -> Family:
 @cache
 def numeric_vocabulary() -> Mapping[str, Builtin]:
     def operation(name: str, arity: int) -> Builtin:
-        usage = f"{name}({', '.join('abx'[-arity:])})"
+        usage = f"{name}({'n, k' if name == 'binomial' else ', '.join([*'ab'[: arity - 1], 'x'])})"
         return Builtin(usage, ((Sort.REAL,) * arity,), lambda *args: build.call(name, *args))
 
     return {
@@ -111,40 +131,58 @@ def standard_scope(families: Sequence[Family] = ()) -> Scope:
 def read_family(text: str, file: str, builtin: bool = False) -> Family:
     with located(file):
         table = parse_document(text)
-        check_keys(table, ["name", "about", "rank", "support", "parameters", "let", "formulas", "shapes"])
+        check_keys(table, ["name", "about", "rank", "support", "parameters", "let", "formulas", "shapes", "derived"])
         with located(key="name"):
             name = checked_name(prose_at(table, "name") or file.rpartition("/")[2].removesuffix(".family.toml"))
-            if name in numeric_vocabulary():
+            # A witness is printed by name, so a second family called Normal would be read back as the wrong one.
+            taken = [*numeric_vocabulary(), *RESERVED, *([] if builtin else map(str, builtin_families()))]
+            if name in taken:
                 raise InputError(f"`{name}` is part of the language; give the family another name")
         parameters = _read_parameters(table_at(table, "parameters"))
         scope = Scope(numeric_vocabulary(), {entry.name: build.variable(entry.name) for entry in parameters})
         with located(key="support"):
-            support = read_domain(expression_text(table.get("support", "real")), scope)
+            support = read_domain(domain_text(table.get("support", "real")), scope)
             if support.sort is not Sort.REAL or support.integer:
                 raise InputError('the support is an interval, such as "(0, oo)"')
-        scope = scope.with_definitions(*definitions_in(table, "", file))
-        formulas = _read_formulas(table_at(table, "formulas"), scope)
+        definitions = definitions_in(table, "", file)
+        for entry in definitions:
+            if entry.name in scope.values or entry.name in FORMULAS.values():
+                raise InputError(f"`{entry.name}` already names something else", key="let")
+        # SymPy's formulas know nothing of [let], whose names could hide a function that they call.
+        derived = _read_formulas(table, "derived", scope)
+        scope = scope.with_definitions(*definitions)
+        formulas = _read_formulas(table, "formulas", scope)
+        if not {"pdf", "cdf", "sf"} & set(formulas):
+            raise InputError("give at least one of pdf, cdf and sf", key="formulas")
+        for key in derived.keys() & formulas.keys():
+            raise InputError(f"`{key}` is under [formulas] too", key="derived")
         shapes = _read_shapes(table_at(table, "shapes"), scope)
-    return Family(
-        name, text, builtin, prose_at(table, "about"), parameters, support.low, support.high, formulas, shapes
-    )
+        check_definitions(definitions, [scope.with_values({"x": build.variable("x"), "p": build.variable("p")})])
+        about = prose_at(table, "about")
+    ends = support.low, support.high
+    return Family(name, text, builtin, about, parameters, *ends, formulas | derived, shapes, tuple(derived))
 
 
 def _read_parameters(table: Table) -> tuple[Parameter, ...]:
+    if len(table) > limits.PARAMETERS:
+        raise InputError(f"there are more than {limits.PARAMETERS} parameters", key="parameters")
     scope, parameters = Scope(numeric_vocabulary()), []
     for key, given in table.items():
         with located(key=f"parameters.{key}"):
             name = checked_name(key)
             if name in FORMULAS.values():
                 raise InputError("`x` and `p` are the arguments of the formulas; give the parameter another name")
+            if name in scope.values:
+                raise InputError(f"`{name}` already names something else")
             entry = given if isinstance(given, dict) else {"domain": given}
             check_keys(entry, ["domain", "typical", "standard"])
-            domain = read_domain(expression_text(entry.get("domain", "real")), scope)
-            typical = read_domain(expression_text(entry["typical"]), scope) if "typical" in entry else domain
+            domain = read_domain(domain_text(entry.get("domain", "real")), scope)
+            typical = read_domain(domain_text(entry["typical"]), scope) if "typical" in entry else domain
             if domain.sort is not Sort.REAL or typical.sort is not Sort.REAL:
                 raise InputError('a parameter is a number: its domain and typical range are intervals, like "(0, oo)"')
             low, high = _bounded(typical)
             standard = build.div(build.add(low, high), 2)
+            standard = build.call("ceil", standard) if domain.integer else standard
             if "standard" in entry:
                 standard = read_formula(expression_text(entry["standard"]), scope, Sort.REAL).expr
             parameters.append(Parameter(name, domain, (low, high), standard))
@@ -159,13 +197,11 @@ def _bounded(domain: Domain) -> tuple[Expr, Expr]:
     return domain.low, build.add(domain.low, 4) if domain.high is build.OO else domain.high
 
 
-def _read_formulas(table: Table, scope: Scope) -> dict[str, Formula]:
-    check_keys(table, FORMULAS, "formulas")
-    if not {"pdf", "cdf", "sf"} & set(table):
-        raise InputError("give at least one of pdf, cdf and sf", key="formulas")
+def _read_formulas(document: Table, heading: str, scope: Scope) -> dict[str, Formula]:
+    check_keys(table_at(document, heading), FORMULAS, heading)
     formulas = {}
-    for key, value in table.items():
-        with located(key=f"formulas.{key}"):
+    for key, value in table_at(document, heading).items():
+        with located(key=f"{heading}.{key}"):
             argument = {FORMULAS[key]: build.variable(FORMULAS[key])} if FORMULAS[key] else {}
             formulas[key] = read_formula(expression_text(value), scope.with_values(argument), Sort.REAL)
     return formulas

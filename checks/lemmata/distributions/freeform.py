@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from lemmata.distributions.combinators import Chosen, Mixture, Scaled
-from lemmata.distributions.law import Integrand, Law, at_most, continuous_integral, on_support, within
+from lemmata.distributions.law import Integrand, Law, at_most, continuous_integral, ends_if, on_support, within
 from lemmata.language import build
 from lemmata.language.build import (
     FALSE,
@@ -44,6 +44,9 @@ class Atom(Law):
 
     def ends(self) -> tuple[Expr, Expr]:
         return self.point, self.point
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        return ends_if(within(self.point, low, high), self.point, self.point)
 
     def cdf(self, x: Expr) -> Expr:
         return choose(at_most(self.point, x), ONE, ZERO)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from lemmata.language import build
-from lemmata.language.build import FALSE, TRUE, ZERO, add, both, choose, eq, le, mul, power, sub
+from lemmata.language.build import FALSE, TRUE, ZERO, both, choose, eq, le, mul, power, sub
 from lemmata.language.tree import Expr
 
 Integrand = Callable[[Expr], Expr]
@@ -41,6 +41,17 @@ class Law(ABC):
     def atomless(self, low: Expr, high: Expr) -> Expr:
         """Whether it has a density on the closed interval."""
         return TRUE
+
+    def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
+        """Of the support of its mass in the closed interval: `oo` and `-oo` if there is none."""
+        start, end = self.ends()
+        start, end = build.call("max", low, start), build.call("min", high, end)
+        if self.connected:
+            return ends_if(build.lt(start, end), start, end)
+        t = build.fresh()
+        first = build.binder("inf", t, low, high, t, build.lt(self.cdf(low), build.add(self.cdf(t), self.pmf(low))))
+        last = build.binder("sup", t, low, high, t, build.lt(self.sf(high), build.add(self.sf(t), self.pmf(t))))
+        return first, last
 
     def ppf(self, p: Expr) -> Expr:
         """For 0 < p < 1, the least point where the cdf reaches p."""
@@ -81,6 +92,10 @@ def unless_infinite(mean: Expr, variance: Expr) -> Expr:
     return variance if mean.never_infinite else choose(build.lt(build.call("abs", mean), build.OO), variance, build.OO)
 
 
+def ends_if(has_mass: Expr, start: Expr, end: Expr) -> tuple[Expr, Expr]:
+    return choose(has_mass, start, build.OO), choose(has_mass, end, build.MINUS_OO)
+
+
 def within(x: Expr, low: Expr, high: Expr) -> Expr:
     return both(at_most(low, x), at_most(x, high))
 
@@ -115,7 +130,3 @@ def continuous_integral(law: Law, integrand: Integrand, low: Expr, high: Expr) -
     t, (start, end) = build.fresh(), law.ends()
     low, high = build.call("max", low, start), build.call("min", high, end)
     return build.weighted_integral(t, low, high, integrand(t), law.density(t, 0), law.cdf(t))
-
-
-def second_moment(law: Law) -> Expr:
-    return add(law.var(), power(law.mean(), 2))

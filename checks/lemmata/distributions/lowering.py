@@ -11,8 +11,10 @@ from lemmata.distributions.family import family_of
 from lemmata.distributions.freeform import Atom, Discrete, LogLinear, Piecewise
 from lemmata.distributions.law import Law
 from lemmata.distributions.members import Member, Named
-from lemmata.language import build
+from lemmata.distributions.tallied import Tallied, suits_tallied
+from lemmata.language import build, limits
 from lemmata.language.build import FALSE, MINUS_OO, OO, TRUE, after, both, call, choose, eq, lt, provided
+from lemmata.language.errors import InputError
 from lemmata.language.tree import Expr, Sort, conjuncts, subterms
 
 
@@ -54,7 +56,11 @@ class Lowering:
         if not expr.args:
             return expr
         if expr not in self.done:
-            self.done[expr] = self._lowered(expr)
+            lowered = self._lowered(expr)
+            if lowered.depth > limits.LOWERED_DEPTH:
+                problem = f"with its distributions and derivatives written out, it is over {limits.LOWERED_DEPTH} deep"
+                raise InputError(f"this is too large: {problem}")
+            self.done[expr] = lowered
         return self.done[expr]
 
     def _lowered(self, expr: Expr) -> Expr:
@@ -120,6 +126,8 @@ class Lowering:
             return Chosen(self(args[0]), self.law(args[1]), self.law(args[2]))
         if expr.op == "Truncated":
             return Truncated(self.law(args[0]), self(args[1]), self(args[2]))
+        if expr.op == "Discrete" and suits_tallied(args[0].args, args[1].args):
+            return Tallied(args[0].args, args[1].args)
         numbers: list[Expr] = []
 
         def real(arg: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from lemmata.arithmetic.derivative import NoRuleError, slope
+from lemmata.arithmetic.derivative import NoRuleError, has_value, slope, smooth
 from lemmata.arithmetic.operations import is_integer
 from lemmata.distributions.family import FORMULAS, Family
 from lemmata.distributions.law import Integrand, Law, at_most, continuous_integral, on_support, within
@@ -67,8 +67,16 @@ class Member(Law):
         return choose(at_most(x, self.low), ONE, choose(at_most(self.high, x), ZERO, self.tail("sf", x)))
 
     def limit(self, key: str, end: Expr) -> Expr:
+        """Of the density at an end. Its formula gives that only where it is continuous."""
         declared = self.formula(key)
-        return declared if declared is not None else build.unknown() if end in (OO, MINUS_OO) else self.pdf(end)
+        if declared is not None or end in (OO, MINUS_OO):
+            return build.unknown() if declared is None else declared
+        t = build.fresh()
+        try:
+            regular = build.both(has_value(self.pdf(t)), smooth(self.pdf(t), [t.name]))
+        except NoRuleError:
+            return build.unknown()
+        return choose(build.substitute(regular, {t.name: end}), self.pdf(end), build.unknown())
 
     def density(self, x: Expr, side: int) -> Expr:
         limits = self.limit("pdf_at_low", self.low), self.limit("pdf_at_high", self.high)

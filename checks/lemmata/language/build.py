@@ -13,6 +13,7 @@ from itertools import count
 
 from lemmata.language import limits
 from lemmata.language.tree import COMPARISONS, Bound, Expr, Sort, node
+from lemmata.language.work import spend
 
 Term = Expr | Fraction | int
 
@@ -100,8 +101,11 @@ def call(op: str, *arguments: Term) -> Expr:
     args = tuple(map(term, arguments))
     if op in _EXACT and all(arg.op == "number" for arg in args):
         value = _EXACT[op](*(arg.value for arg in args))
-        if value is not None and bit_size(Fraction(value)) <= limits.EXACT_BITS:
-            return number(value)
+        if value is not None:
+            bits = bit_size(Fraction(value))
+            spend(max(bits, *(bit_size(arg.value) for arg in args)) // 100)
+            if bits <= limits.EXACT_BITS:
+                return number(value)
     if op in _NEUTRAL_ON_RIGHT:
         if args[1] is _NEUTRAL_ON_RIGHT[op]:
             return args[0]
@@ -257,8 +261,24 @@ def bind(op: str, sort: Sort, local: Expr, outside: Sequence[Expr], inside: Sequ
     """A node that binds the variable `local` in its `inside` arguments."""
     taken = frozenset().union(*(arg.free for arg in inside)) - {local.name}
     name = next(f"#{k}" for k in count(1 + max(arg.nesting for arg in inside)) if f"#{k}" not in taken)
-    renamed = substitute_all(inside, {local.name: variable(name)})
-    return node(op, sort, (*outside, *renamed), Bound(name, integer))
+    return node(op, sort, (*outside, *_renamed(inside, local.name, variable(name))), Bound(name, integer))
+
+
+def _renamed(exprs: Iterable[Expr], old: str, new: Expr) -> list[Expr]:
+    """With a variable that does not occur in them in the place of another, so that there is nothing to fold."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(expr: Expr) -> Expr:
+        if old not in expr.free:
+            return expr
+        if expr not in done:
+            if isinstance(expr.data, Bound) and expr.data.name in (old, new.name):
+                done[expr] = substitute(expr, {old: new})
+            else:
+                done[expr] = node(expr.op, expr.sort, tuple(map(visit, expr.args)), expr.data) if expr.args else new
+        return done[expr]
+
+    return [visit(expr) for expr in exprs]
 
 
 def binder(
@@ -342,15 +362,16 @@ def map_arguments(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
         return expr if all(map(operator.is_, args, expr.args)) else rebuild(expr, args)
     local = fresh(finite=expr.op != "lambda")
     outside = [change(arg) for arg in expr.args[: expr.first_scoped]]
-    inside = [change(arg) for arg in scoped_at(expr, local)]
+    inside = [change(arg) for arg in _renamed(expr.args[expr.first_scoped :], expr.bound.name, local)]
     return bind(expr.op, expr.sort, local, outside, inside, expr.bound.integer)
 
 
 def substitute_all(exprs: Iterable[Expr], values: Mapping[str, Expr]) -> tuple[Expr, ...]:
     done: dict[Expr, Expr] = {}
+    names = frozenset(values)
 
     def visit(expr: Expr) -> Expr:
-        if expr.free.isdisjoint(values):
+        if expr.free.isdisjoint(names):
             return expr
         if expr not in done:
             done[expr] = values[expr.name] if expr.op == "variable" else map_arguments(expr, visit)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from itertools import product
 
-from lemmata.language import build
+from lemmata.language import build, limits
 from lemmata.language.errors import InputError
 from lemmata.language.tree import Expr, Sort, node
 
@@ -63,6 +63,8 @@ def _paired_lists(name: str, second: Sort, least: int) -> Callable[..., Expr]:
     def make(left: Expr, right: Expr, *rest: Expr) -> Expr:
         if len(left.args) != len(right.args) or len(left.args) < least:
             raise InputError(f"`{name}` takes two lists of the same length, with {least} or more items each")
+        if name in ("Piecewise", "LogLinear") and len(left.args) > limits.KNOTS:
+            raise InputError(f"`{name}` takes at most {limits.KNOTS} points")
         for items, sort, which in ((left, REAL, "first"), (right, second, "second")):
             if any(item.sort is not sort for item in items.args):
                 raise InputError(f"each item in the {which} list of `{name}` must be {sort.value}")

@@ -1,5 +1,6 @@
 """Reading TOML strictly: an unknown key is an error, since a misspelt one would change the meaning."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from decimal import Decimal
@@ -11,6 +12,10 @@ from lemmata.language.errors import InputError, located, suggestion
 from lemmata.language.scope import Definition, read_definition
 
 Table = Mapping[str, Any]
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.){0,500}+"|'[^'\n]{0,500}+')"""
+# tomllib takes quadratic time and memory over the parts of a dotted key.
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{limits.BRACKET_DEPTH}}}", re.MULTILINE)
+_TOO_DEEP = f"its lists or tables are nested more than {limits.BRACKET_DEPTH} deep"
 
 
 def read_text(path: Path) -> str:
@@ -28,12 +33,28 @@ def read_text(path: Path) -> str:
 
 def parse_document(text: str) -> Table:
     """Decimals stay exact: a bare `0.1` is 1/10, as it is inside quotes."""
+    if len(text) > limits.FILE_BYTES:
+        raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes")
+    if _LONG_KEY.search(text):
+        raise InputError(_TOO_DEEP)
     try:
-        return tomllib.loads(text, parse_float=Decimal)
+        table = tomllib.loads(text.removeprefix("\ufeff"), parse_float=Decimal)
     except RecursionError:
-        raise InputError("its lists or tables are nested too deeply") from None
+        raise InputError(_TOO_DEEP) from None
     except (ValueError, ArithmeticError) as error:
         raise InputError(f"not valid TOML: {error}{_toml_advice(str(error), text)}") from None
+    _check_values(table, 0)
+    return table
+
+
+def _check_values(value: object, depth: int) -> None:
+    if depth > limits.BRACKET_DEPTH:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, int) and abs(value).bit_length() > limits.LITERAL_DIGITS * 10 // 3:
+        raise InputError(f"a number may have at most {limits.LITERAL_DIGITS} digits; write it as a power")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, depth + 1)
 
 
 def _toml_advice(problem: str, text: str) -> str:
@@ -43,7 +64,9 @@ def _toml_advice(problem: str, text: str) -> str:
         return ". If this is LaTeX, write `a/b` for \\frac{a}{b}; in a title or note, use 'single quotes'"
     if "Illegal character" in problem:
         return '. An expression over several lines needs """three quotes""" around it'
-    if "Expected '='" in problem:
+    if "Cannot overwrite" in problem or "twice" in problem:
+        return ". This name or table is given twice"
+    if "Expected '='" in problem or "Invalid statement" in problem or "Invalid initial character" in problem:
         return '. A key with brackets or Greek letters needs quotes, as in "gap(t)" = "..."'
     if "Invalid value" in problem or "Expected newline" in problem or "Unclosed array" in problem:
         return '. Expressions and domains go in straight double quotes, as in x = "[0, 1)"'
@@ -78,6 +101,11 @@ def expression_text(value: object) -> str:
     if isinstance(value, bool | int | Decimal):
         return str(value).lower()
     raise InputError('this must be an expression in quotes, such as "x^2"')
+
+
+def domain_text(value: object) -> str:
+    """The text of a domain. TOML reads an unquoted [0, 1] as a list."""
+    return f"[{', '.join(map(expression_text, value))}]" if isinstance(value, list) else expression_text(value)
 
 
 def definitions_in(table: Table, where: str, file: str) -> list[Definition]:

@@ -1,5 +1,6 @@
 """What a variable ranges over."""
 
+import math
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -68,7 +69,9 @@ def read_domain(text: str, scope: Scope) -> Domain:
     if word not in _WORDS and brackets is None:
         return Domain(text, Sort.LAW, families=tuple(_family(name.strip(), text, scope) for name in word.split("|")))
     if word not in _WORDS or not text.strip() or (word == "distribution" and brackets):
-        raise InputError(f"this is not a domain{suggestion(word, _WORDS)} The forms are: {_FORMS}", text)
+        raise InputError(
+            f"this is not a domain{suggestion(word, filter(None, _WORDS)) or '.'} The forms are: {_FORMS}", text
+        )
     sort, integer = _WORDS[word], word in ("integer", "integers", "ℤ")
     if brackets is None:
         return Domain(text, sort, integer)
@@ -81,7 +84,21 @@ def read_domain(text: str, scope: Scope) -> Domain:
     if len(ends) != 2:
         raise InputError("an interval has two ends, as in `(0, 1]`; write decimals with a point", text, match.start(2))
     low, high = (elaborate(end, text, scope, Sort.REAL) for end in ends)
-    return Domain(text, sort, integer, low, high, brackets[0] == "[", brackets[-1] == "]", ends=ends)
+    domain = Domain(text, sort, integer, low, high, brackets[0] == "[", brackets[-1] == "]", ends=ends)
+    if _plainly_empty(domain):
+        problem = f"this interval holds no {'integer' if integer else 'number'}: the lower end comes first"
+        raise InputError(f"{problem}, and a round bracket leaves an end out", text, match.start(2))
+    return domain
+
+
+def _plainly_empty(domain: Domain) -> bool:
+    low, high = domain.low, domain.high
+    if low is build.OO or high is build.MINUS_OO:
+        return True
+    if domain.integer and low.op == high.op == "number":
+        least = math.ceil(low.value) if domain.low_closed else math.floor(low.value) + 1
+        return domain.between_ends(build.number(least)) is build.FALSE
+    return (build.le if domain.low_closed and domain.high_closed else build.lt)(low, high) is build.FALSE
 
 
 def _family(name: str, text: str, scope: Scope) -> Hashable:

@@ -9,7 +9,8 @@ from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, METHOD_ARGUMENTS,
 from lemmata.language.errors import InputError, located, suggestion
 from lemmata.language.scope import Definition, Formula, Scope
 from lemmata.language.syntax import Syntax, parse
-from lemmata.language.tree import Expr, Sort
+from lemmata.language.tree import Expr, Sort, subterms
+from lemmata.language.work import spend
 
 _RELATIONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "lt", ">=": "le"}
 _AS_BINDER = {"max": "sup", "min": "inf"}
@@ -58,6 +59,7 @@ class _Reader:
         return expr
 
     def any(self, phrase: Syntax) -> Expr:
+        spend()
         self.work.steps += 1
         expr: Expr = getattr(self, f"read_{phrase.kind}")(phrase)
         if expr.size > limits.WRITTEN_OUT_SIZE or self.work.steps > limits.EXPANSION_STEPS:
@@ -136,30 +138,25 @@ class _Reader:
 
     def read_sum(self, phrase: Syntax) -> Expr:
         numbers, law = self.operands(phrase, "+")
-        runs = [_chained(numbers[start : start + 8], build.ZERO) for start in range(0, len(numbers), 8)]
-        total = build.add(*runs)
+        total = build.add(*_runs(numbers, build.ZERO))
         if law is None:
             return total
         sign, shifted = law
-        if sign == "+" and shifted.op == "affine" and shifted.args[0] is build.ZERO:
-            return build.law("affine", total, *shifted.args[1:])
+        if shifted.op == "affine" and shifted.args[0] is build.ZERO:
+            scale, base = shifted.args[1:]
+            return build.law("affine", total, scale if sign == "+" else build.neg(scale), base)
         return build.law("affine", total, 1 if sign == "+" else -1, shifted)
 
     def read_product(self, phrase: Syntax) -> Expr:
         numbers, law = self.operands(phrase, "*")
-        if len(numbers) > 8 and "/" not in phrase.signs:
-            product = build.mul(*(factor for _, factor in numbers))
-        else:
-            product = _chained(numbers, build.ONE)
+        product = build.mul(*_runs(numbers, build.ONE))
         return product if law is None else build.law("affine", 0, product, law[1])
 
     def read_power(self, phrase: Syntax) -> Expr:
         base, exponent = (self.of(Sort.REAL, part) for part in phrase.parts)
-        if base is CONSTANTS["e"]:
-            return build.call("exp", exponent)
-        if _is_astronomical(exponent):
+        if any(map(_is_astronomical, subterms(exponent, enter=lambda part: not part.free))):
             raise self.error("this number is past the limit on size: its exponent is too large to write out", phrase)
-        return build.power(base, exponent)
+        return build.call("exp", exponent) if base is CONSTANTS["e"] else build.power(base, exponent)
 
     def read_comparison(self, phrase: Syntax) -> Expr:
         sides = [self.of(Sort.REAL, part) for part in phrase.parts]
@@ -295,6 +292,11 @@ class _Reader:
         return build.bind("diff", Sort.REAL, local, (build.call("real", point),), (body,), False)
 
 
+def _runs(operands: Sequence[tuple[str, Expr]], neutral: Expr) -> list[Expr]:
+    """A chain of sums or products in short pieces, which keeps a long one shallow."""
+    return [_chained(operands[start : start + 8], neutral) for start in range(0, len(operands), 8)]
+
+
 def _chained(operands: Sequence[tuple[str, Expr]], start: Expr) -> Expr:
     for sign, operand in operands:
         start = build.call({"+": "add", "-": "sub", "*": "mul", "/": "div"}[sign], start, operand)
@@ -306,4 +308,4 @@ def _is_astronomical(expr: Expr) -> bool:
     if expr.op != "pow" or any(arg.op != "number" for arg in expr.args):
         return False
     base, exponent = (arg.value for arg in expr.args)
-    return abs(base) > 1 and exponent > 0 and exponent.denominator == 1
+    return base != 0 and exponent.denominator == 1 and (abs(base) > 1 if exponent > 0 else abs(base) < 1)

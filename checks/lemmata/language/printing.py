@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, count
 
-from lemmata.language import build
+from lemmata.language import build, limits
 from lemmata.language.tree import BINDERS, Expr, Sort
 
 _LAMBDA, _IF, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(11)
@@ -37,7 +37,18 @@ def show_number(value: Fraction) -> str:
         forms.append(format(exact, "f"))
         if abs(exact.adjusted()) > 4:
             forms.append(format(exact, "e").replace("e+", "e"))
-    return min(forms, key=len)
+    shortest = min(forms, key=len)
+    if max(len(top), len(bottom), len(shortest)) < limits.LITERAL_DIGITS // 2:
+        return shortest
+    return f"{'-' * (value < 0)}{_in_pieces(top.lstrip('-'))}/{_in_pieces(bottom)}"
+
+
+def _in_pieces(digits: str) -> str:
+    """A whole number that may be too long for one literal."""
+    piece = limits.LITERAL_DIGITS // 2
+    if len(digits) <= piece:
+        return digits
+    return f"({_in_pieces(digits[:-piece])}*1e{piece} + {digits[-piece:].lstrip('0') or 0})"
 
 
 def _text(expr: Expr, names: Mapping[str, str], needed: int) -> str:
@@ -77,6 +88,15 @@ def _with_level(expr: Expr, names: Mapping[str, str]) -> tuple[str, int]:
         return f"not {part(0, _NOT)}", _NOT
     if op == "if":
         return f"{part(1, _OR)} if {part(0, _OR)} else {part(2, _IF)}", _IF
+    if op == "after":
+        first, value = args
+        if first.sort is value.sort is Sort.REAL:
+            return f"({_unused_name(names, False)} -> {part(1)})({part(0)})", _ATOM
+        return _with_level(
+            build.choose(first if first.sort is Sort.TRUTH else build.eq(first, first), value, value), names
+        )
+    if op == "undefined" and expr.sort is Sort.TRUTH:
+        return "undefined == 0", _COMPARE
     if op == "affine":
         scaled = {build.ONE: "", build.number(-1): "-"}.get(args[1], f"{part(1, _PRODUCT)}*") + part(2, _ATOM)
         if args[0] is build.ZERO:
@@ -104,9 +124,13 @@ def _set(low: Expr, high: Expr, integer: bool, names: Mapping[str, str]) -> str:
     return f"{'Integers' if integer else 'Interval'}({_text(low, names, 0)}, {_text(high, names, 0)})"
 
 
+def _unused_name(names: Mapping[str, str], integer: bool) -> str:
+    candidates = chain("kjn" if integer else "tsuvw", (f"t{index}" for index in count(1)))
+    return next(name for name in candidates if name not in names.values())
+
+
 def _scope(expr: Expr, names: Mapping[str, str]) -> tuple[str, int]:
-    candidates = chain("kjn" if expr.bound.integer else "tsuvw", (f"t{index}" for index in count(1)))
-    local = next(name for name in candidates if name not in names.values())
+    local = _unused_name(names, expr.bound.integer)
     inner = {**names, expr.bound.name: local}
     if expr.op == "lambda":
         return f"{local} -> {_text(expr.args[0], inner, _LAMBDA)}", _LAMBDA
@@ -116,5 +140,7 @@ def _scope(expr: Expr, names: Mapping[str, str]) -> tuple[str, int]:
     if expr.op == "integral":
         body = build.mul(body, expr.args[4])
     over = _set(low, high, expr.bound.integer, names)
+    if expr.op == "crossing":
+        return f"inf({local} for {local} in {over} if {_text(body, inner, _SUM)} >= 0)", _ATOM
     filtered = "" if condition is build.TRUE else f" if {_text(condition, inner, _OR)}"
     return f"{expr.op}({_text(body, inner, _IF)} for {local} in {over}{filtered})", _ATOM

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from lemmata.language import limits
 from lemmata.language.errors import InputError
+from lemmata.language.work import spend
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NAME = rf"[^\W\d{_SUPERSCRIPTS}½⅓⅔¼¾][^\W{_SUPERSCRIPTS}]*"
 _TOKEN = re.compile(
-    rf"""(?P<space>[\s\u200b\ufeff]+)
+    rf"""(?P<space>[\s\u200b\ufeff]+|\#[^\n]*)
        | (?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
        | (?P<name>{_NAME}|∞)
        | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
@@ -57,15 +58,21 @@ _PASTED = {
     **{"×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "∕": "/", "**": "^", "→": "->", "↦": "->"},
     **{"∧": "and", "∨": "or", "¬": "not", "∈": "in"},
 }
+_LATEX = "this is LaTeX; write `a/b` for \\frac{a}{b}, `sqrt(x)` for \\sqrt{x}, `*` for \\times and `<=` for \\le"
+# Inside double quotes, TOML turns the start of \frac, \beta, \times, \neq or \right into a control character.
+_MANGLED_LATEX = re.compile(r"[\f\b]|\t(imes|ext|frac|o)\b|\n(eq?|eg)\b|\right")
 _ADVICE = {
     **dict.fromkeys(["&", "&&"], "write `and`"),
     **dict.fromkeys(["=>", "⇒", "⟹"], "write `implies(a, b)` for an implication, or `>=` for a comparison"),
     **dict.fromkeys(["<=>", "⇔", "⟺"], "write `iff(a, b)`"),
     **dict.fromkeys("{}", "use round brackets, as in `x^(n + 1)`"),
-    **dict.fromkeys("\\$", "this is LaTeX; write `a/b` for \\frac{a}{b}, `sqrt(x)` for \\sqrt{x} and `<=` for \\le"),
+    **dict.fromkeys("\\$", _LATEX),
     **dict.fromkeys("'′", "write `diff(f(x), x)` for a derivative"),
     **dict.fromkeys("½⅓⅔¼¾", "write a fraction with a slash, as in `1/2`"),
     "=": "write `==` to compare two values",
+    ";": "separate items with `,`, and join conditions with `and`",
+    "in": "write `a <= x <= b` for a point in an interval",
+    "for": "write `all(condition for t in Interval(a, b))`, or declare the variable under [for_all]",
     "=<": "write `<=`",
     "<>": "write `!=`",
     "|": "write `abs(x)` for |x|",
@@ -122,6 +129,8 @@ class _Parser:
 
     def unexpected(self, wanted: str, after_operand: bool = False) -> InputError:
         token = self.next
+        if mangled := _MANGLED_LATEX.search(self.text):
+            return InputError(_LATEX, self.text, mangled.start())
         if token.kind == "end":
             problem = f"the expression ends where {wanted} should follow"
         elif token.text in _ADVICE:
@@ -129,6 +138,10 @@ class _Parser:
         elif after_operand and (token.kind != "symbol" or token.text == "("):
             before = self.tokens[self.index - 1].text
             problem = f"an operator is missing: for a product write `{before}*{token.text}`"
+            if before == "lambda":
+                problem += f", and for a function `{token.text} -> ...`"
+            elif token.text in ("implies", "iff"):
+                problem = f"write `{token.text}(a, b)`"
         else:
             problem = f"expected {wanted}, not `{token.text}`"
         return InputError(problem, self.text, token.position)
@@ -230,6 +243,9 @@ class _Parser:
 
     def atom(self) -> Syntax:
         token = self.next
+        if token.kind == "number" and re.match("0[0-9]", token.text):  # as in max(x, 0,05) or max(x, 1,000)
+            problem = "a number cannot begin with 0: write decimals with a point, and thousands without a comma"
+            raise InputError(problem, self.text, token.position)
         if token.kind in ("number", "name"):
             self.index += 1
             return Syntax(token.kind, token.position, token.text)
@@ -243,6 +259,7 @@ class _Parser:
 
 
 def parse(text: str) -> Syntax:
+    spend(len(text))
     parser = _Parser(text)
     phrase = parser.expression()
     if parser.next.kind != "end":
@@ -254,7 +271,8 @@ def names_in(phrase: Syntax) -> set[str]:
     """The names that a phrase uses without binding them."""
     if phrase.kind == "name":
         return {phrase.text}
-    inner = set().union(*map(names_in, phrase.parts))
+    parts = [names_in(part) for part in phrase.parts]
+    inner = set().union(*parts)
     if phrase.kind == "for":
-        return (inner - {phrase.text}) | names_in(phrase.parts[1])
+        return (inner - {phrase.text}) | parts[1]
     return inner - {phrase.text} if phrase.kind == "lambda" else inner

@@ -34,6 +34,8 @@ from enum import Enum
 from fractions import Fraction
 from weakref import WeakValueDictionary
 
+from lemmata.language.work import spend
+
 
 class Sort(Enum):
     REAL = "a number"
@@ -42,6 +44,8 @@ class Sort(Enum):
     FUNCTION = "a function"
     LIST = "a list"
     SET = "a set"
+
+    __hash__ = object.__hash__  # every node hashes its sort, and the hash of an Enum is slow
 
 
 EXTREMA = frozenset({"sup", "inf", "argmax", "argmin"})
@@ -107,6 +111,7 @@ _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
 def node(op: str, sort: Sort, args: tuple[Expr, ...] = (), data: Hashable = None) -> Expr:
     """The one node with these parts, with no simplification."""
+    spend()
     key = (op, sort, args, data)
     known = _interned.get(key)
     if known is not None:

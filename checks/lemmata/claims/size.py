@@ -1,0 +1,20 @@
+"""Refuse, when it is read, a claim whose formulas would grow past the limits once they are written out."""
+
+from lemmata.claims.claim import Claim
+from lemmata.distributions.family import builtin_families
+from lemmata.distributions.lowering import Lowering
+from lemmata.language import build
+from lemmata.language.tree import Sort
+
+
+def check_size(claim: Claim) -> None:
+    """Lower it once, with a plain value for each law and function. The work and the depth are capped as it goes."""
+    plainest = builtin_families()[0]
+    stand_ins = {
+        Sort.LAW: plainest.member(*(build.fresh() for _ in plainest.parameters)),
+        Sort.FUNCTION: build.function(lambda t: build.call("tanh", t)),
+    }
+    values = {entry.name: stand_ins[entry.domain.sort] for entry in claim.variables if entry.domain.sort in stand_ins}
+    lowering = Lowering()
+    for expr in build.substitute_all(claim.stated, values):
+        lowering(expr)

@@ -1,0 +1,35 @@
+"""Definitions are lazy, so a mistake in one that nothing uses would go unnoticed. This looks for them."""
+
+from collections.abc import Sequence
+
+from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, METHOD_ARGUMENTS
+from lemmata.language.elaborate import elaborate
+from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.scope import Definition, Scope
+from lemmata.language.syntax import Syntax
+
+
+def check_definitions(definitions: Sequence[Definition], scopes: Sequence[Scope]) -> None:
+    """Each name must mean something in one of the scopes. With only one scope, sorts are checked too, where known."""
+    if not definitions:
+        return
+    known = {*CONSTANTS, *BINDER_NAMES, "min", "max", "diff"}
+    for scope in scopes:
+        known.update(scope.vocabulary, scope.values, scope.definitions)
+    for definition in definitions:
+        with located(definition.file, f"let.{definition.heading}"):
+            _check_names(definition.syntax, definition.text, known, definition.parameters)
+            if len(scopes) == 1 and not definition.parameters:
+                elaborate(Syntax("name", 0, definition.name), definition.text, scopes[0])
+
+
+def _check_names(phrase: Syntax, text: str, known: set[str], local: tuple[str, ...]) -> None:
+    if phrase.kind == "name" and phrase.text not in known and phrase.text not in local:
+        hint = suggestion(phrase.text, [*known, *local])
+        raise InputError(f"unknown name `{phrase.text}`{hint}", text, phrase.position)
+    if phrase.kind == "attribute" and phrase.text not in METHOD_ARGUMENTS:
+        hint = suggestion(phrase.text, METHOD_ARGUMENTS)
+        raise InputError(f"unknown method `{phrase.text}`{hint}", text, phrase.position)
+    for index, part in enumerate(phrase.parts):
+        binds = phrase.kind == "lambda" or (phrase.kind == "for" and index != 1)
+        _check_names(part, text, known, (*local, phrase.text) if binds else local)
