@@ -13,7 +13,7 @@ from lemmata.kernel.logic.rules import Use
 from lemmata.kernel.logic.solver import MOST_WORK, Setting, solve
 from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
-from lemmata.prove.growth import saturate, stages
+from lemmata.prove.growth import multiply_through, saturate, stages
 from lemmata.prove.models import Model, instance_from
 from lemmata.prove.pool import Pool
 
@@ -34,7 +34,7 @@ class Closer:
     obligation: Obligation
     encoder: Encoder
     effort: int
-    patience: int = 6  # how many times the solver may give up
+    patience: int = 8  # how many times the solver may give up
     instances: list[Instance] = field(default_factory=list)  # where the goal may fail, the best guess first
     model: Model | None = None
 
@@ -50,7 +50,11 @@ class Closer:
         return None
 
     def problems(self, pool: Pool, reach: int) -> Iterator[None]:
-        yield from stages(pool, self.obligation, reach)
+        for _ in stages(pool, self.obligation, reach):
+            yield
+            if self.model is None and not pool.lemmas:  # it is pure algebra, and too hard as it stands
+                multiply_through(pool, self.obligation)
+                yield
         for _ in range(_REFINEMENTS * self.effort):
             if self.model is None or not _pin_down(pool, self.model):
                 return

@@ -9,11 +9,11 @@ from lemmata.kernel.logic.functions import differences
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
-from lemmata.language.tree import Expr
+from lemmata.language.tree import COMPARISONS, Expr, Sort, conjuncts
 from lemmata.prove import binders, elementary, laws
 from lemmata.prove.pool import Pool, is_pointwise, occurrences
 
-_PASSES = 6
+_PASSES, _FACTORS, _MULTIPLIED = 6, 2, 8
 _RANGING = QUANTIFIERS + BOUNDS + POINTS
 
 
@@ -45,6 +45,19 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
         _widen(pool, named, level)
         saturate(pool, named, level)
         yield
+
+
+def multiply_through(pool: Pool, obligation: Obligation) -> None:
+    """Multiplies the longest hypotheses by the goal's variables and by the commonest one, so that terms may cancel."""
+    known = [
+        part for entry in obligation.context.hypotheses for part in conjuncts(entry.expr) if part.op in COMPARISONS
+    ]
+    reals = [entry.expr for entry in obligation.context.variables if entry.domain.sort is Sort.REAL]
+    reals.sort(key=lambda variable: -sum(variable.name in part.free for part in known))
+    factors = [*[variable for variable in reals if variable.name in obligation.goal.free][:_FACTORS], *reals[:1]]
+    for part in sorted(known, key=lambda part: -part.size)[:_MULTIPLIED]:
+        for factor in factors:
+            pool.rule("multiple", part, factor)
 
 
 def _recall(pool: Pool, statement: Expr, points: tuple[Expr, ...]) -> None:
@@ -115,7 +128,7 @@ def _alone(pool: Pool, atom: Expr) -> None:
 
 def _relate(pool: Pool, named: list[Expr], reach: int) -> None:
     for shape in pool.atoms("shape"):
-        laws.shape_at_points(pool, shape, named)
+        laws.shape_at_points(pool, shape, named, reach)
     for atoms in filter(None, map(pool.loud, list(pool.families))):
         first = atoms[0]
         if first.op in OPERATIONS:

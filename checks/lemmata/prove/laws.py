@@ -95,7 +95,7 @@ def methods_together(pool: Pool, atoms: list[Expr]) -> None:
                 pool.fact("atom-is-a-jump", law, x, own)
 
 
-def shape_at_points(pool: Pool, shape: Expr, named: list[Expr]) -> None:
+def shape_at_points(pool: Pool, shape: Expr, named: list[Expr], reach: int) -> None:
     first, last = shape.args[0], shape.args[-1]
     if shape.name in FUNCTION_SHAPES and Occurrence(shape, True) in pool.senses:
         points = [argument(atom) for atom in pool.loud(("apply", None, first))]
@@ -105,7 +105,8 @@ def shape_at_points(pool: Pool, shape: Expr, named: list[Expr]) -> None:
                 dict.fromkeys([*named, *(point for point, share, quiet in found if share == 1 and not quiet)])
             )
         ordered = (chosen for chosen in permutations(points, points_needed(shape)) if _may_rise(*chosen))
-        for chosen in islice(ordered, _MOST_TRIPLES if points_needed(shape) == 3 else None):
+        triples = _MOST_TRIPLES if reach or len(points) <= 3 else 0  # they are many, and not linear
+        for chosen in islice(ordered, triples if points_needed(shape) == 3 else None):
             pool.rule("shape-at", shape, *chosen)
     if shape.name == "mlrp" and first.op == last.op == "variable":
         for x, y in permutations(_points(pool, "pdf", first), 2):

@@ -83,8 +83,7 @@ class _Check:
     checked: dict[Claim, Proved] = field(default_factory=dict)  # shared with the checks of the cited claims
 
     def run(self) -> Proved | Vacuous:
-        kind = {"proved": Proved, "vacuous": Vacuous}[self.evidence["kind"]]
-        plan = outline(self.claim) if kind is Proved else contradiction(self.claim)
+        plan = {"proved": outline, "vacuous": contradiction}[self.evidence["kind"]](self.claim)
         self.terms = read_terms(self.evidence["terms"], self.claim.scope.vocabulary)
         closed = {
             obligation.line.label: self.step(obligation, closings)
@@ -96,8 +95,11 @@ class _Check:
         used = {name for step in steps for name in step.assumptions}
         assumptions = tuple(name for name in self.claim.assumptions if name in used)
         listed, lemmas = tuple(map(_fact, _once(names))), tuple(self.lemmas.values())
-        made: Proved | Vacuous = kind(_SEAL, self.claim.id, steps, listed, lemmas, assumptions, self.evidence)
-        return made
+        written = [formula.expr for entry in plan.obligations for formula in entry.context.supposed]
+        own = self.claim.own_families_in(*self.terms, *written, *(entry.goal for entry in plan.obligations))
+        families = _once([*map(str, own), *(name for proof in lemmas for name in proof.families)])
+        parts = (_SEAL, self.claim.id, steps, listed, lemmas, assumptions, families, self.evidence)
+        return Proved(*parts) if self.evidence["kind"] == "proved" else Vacuous(*parts)
 
     def step(self, obligation: Obligation, closings: Sequence[Any]) -> Step:
         parts = [self.close(part, closing) for part, closing in zip(obligation.parts(), closings, strict=True)]

@@ -37,6 +37,7 @@ class _Checked:
     facts: tuple[Fact, ...]  # with those that the cited claims rest on
     lemmas: tuple["Proved", ...]  # the cited claims, directly or not, each after those that it cites
     assumptions: tuple[str, ...]  # the named ones that it used
+    families: tuple[str, ...]  # the user's own that it or a cited claim mentions: their declarations are hypotheses
     evidence: Mapping[str, Any]
 
     def __post_init__(self, seal: object) -> None:

@@ -32,6 +32,8 @@ def normal(expr: Expr) -> Expr:
     expr = build.map_arguments(expr, normal)
     if expr.op == "affine":
         return _flattened(*expr.args)
+    if expr.op in ("method", "shape") and any(arg.op == "lambda" for arg in expr.args):
+        expr = node(expr.op, expr.sort, tuple(map(_on_the_reals, expr.args)), expr.data)
     if expr.op == "method" and is_abstract(expr.args[0]) and _basic(expr) is not expr:
         return normal(_basic(expr))
     if _of_a_variable(expr):
@@ -40,6 +42,14 @@ def normal(expr: Expr) -> Expr:
     if expr.op in ("method", "diff") or (expr.op == "shape" and laws and not any(map(is_abstract, laws))):
         return _written_out(expr)
     return expr
+
+
+def _on_the_reals(arg: Expr) -> Expr:
+    """An expectation or a shape does not look at a function's values at the infinities."""
+    if arg.op != "lambda":
+        return arg
+    point = build.fresh()
+    return build.bind("lambda", Sort.FUNCTION, point, (), build.scoped_at(arg, point), False)
 
 
 def _flattened(shift: Expr, scale: Expr, base: Expr) -> Expr:

@@ -8,7 +8,7 @@ from lemmata.claims.claim import Claim
 from lemmata.kernel.logic import binders, functions, normal, statements
 from lemmata.kernel.logic.terms import finite, given, require
 from lemmata.language import build
-from lemmata.language.tree import Expr, Sort
+from lemmata.language.tree import COMPARISONS, Expr, Sort
 
 FACT, CLAIM = "fact ", "claim "  # begin the name of a use that is not of a rule
 
@@ -31,11 +31,13 @@ class Rule:
         return " ".join((inspect.getdoc(self.make) or "").split())
 
 
-def _multiple(equation: Expr, factor: Expr) -> Expr:
-    """Both sides of an equation between real numbers may be multiplied by a real number."""
-    require(equation.op == "eq", "this is not an equation")
-    premises = [equation, *map(finite, (*equation.args, factor))]
-    return given(premises, build.eq(*(build.mul(factor, side) for side in equation.args)))
+def _multiple(comparison: Expr, factor: Expr) -> Expr:
+    """Both sides of a comparison of real numbers may be multiplied by a real number, minding its sign."""
+    require(comparison.op in COMPARISONS, "this is not a comparison")
+    left, right = (build.mul(factor, side) for side in comparison.args)
+    kept, turned = build.compare(comparison.op, left, right), build.compare(comparison.op, right, left)
+    by_sign = build.both(build.implies(build.lt(0, factor), kept), build.implies(build.lt(factor, 0), turned))
+    return given([comparison, *map(finite, (*comparison.args, factor))], kept if comparison.op == "eq" else by_sign)
 
 
 RULES: dict[str, Rule] = {

@@ -67,6 +67,8 @@ def read_terms(table: Any, vocabulary: Mapping[str, Builtin]) -> list[Expr]:
         term = node(op, _SORTS[letter], args, _data(op, letter, written, vocabulary))
         require(_is_well_formed(term, letters) and term.depth <= _DEEPEST, f"a `{op}` is malformed")
         terms.append(term)
+    variables = {term for term in terms if term.op == "variable"}
+    require(len({term.name for term in variables}) == len(variables), "two variables have one name")
     return terms
 
 
@@ -93,13 +95,16 @@ def _is_well_formed(term: Expr, letters: str) -> bool:
     def spelt(sorts: Sequence[Sort]) -> str:
         return "".join(_LETTERS.get(sort, "?") for sort in sorts)
 
+    if term.op == "apply":
+        return term.args[0].op == "variable"
+    if term.op == "diff":
+        return term.args[0].never_infinite
     if term.op == "method":
         return term.name != "count" and letters[1:] == spelt(METHOD_ARGUMENTS[term.name])
     if term.op == "shape" and letters[0] == "f":
         return term.name in (*FUNCTION_SHAPES, "continuous") and letters == "fnn"
     if term.op == "shape":
-        builtin = BUILTINS[term.name]
-        return letters[0] == "d" and term.name != "Truncated" and letters in map(spelt, builtin.signatures)
+        return letters[0] == "d" and term.name != "Truncated" and letters in map(spelt, BUILTINS[term.name].signatures)
     if term.op == "family":
         return isinstance(term.data, Family) and len(term.args) == len(term.data.parameters)
     if term.op in ("Mixture", "Discrete", "Piecewise", "LogLinear"):
