@@ -1,0 +1,207 @@
+"""The rules. Each takes a task and gives the tasks from which it follows, or raises `RejectedError`.
+
+A step is `[rule, argument, ...]`. Arguments come from untrusted evidence, and terms among them are text.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from lemmata.arithmetic import derivative
+from lemmata.arithmetic.intervals import Truth
+from lemmata.kernel.bounds.calculus import convex, monotone, taylor
+from lemmata.kernel.bounds.formulas import (
+    RejectedError,
+    bound_from,
+    defined,
+    inequality,
+    is_plain,
+    margin,
+    opposite,
+    outer_parts,
+    parts_of,
+    place_in,
+    positive,
+    read_rational,
+    read_term,
+    require,
+)
+from lemmata.kernel.bounds.tasks import Task, Workshop, name_of
+from lemmata.kernel.exact import reckoner
+from lemmata.kernel.exact.ladder import UnsettledError
+from lemmata.language import build
+from lemmata.language.tree import Expr
+
+MOST_SUMMANDS = 200
+
+
+def enclose(shop: Workshop, task: Task) -> list[Task]:
+    """Plain intervals show the goal true, or a fact false."""
+    scope = None if task.goal is build.TRUE else shop.scope(task)
+    require(scope is None or scope.truth(task.goal) is Truth.TRUE)
+    return []
+
+
+def tails(shop: Workshop, task: Task) -> list[Task]:
+    """Intervals show it, with the orders of growth towards an infinite or open end."""
+    require(shop.evaluator.decide(task.goal, task.intervals, sharp=True) is Truth.TRUE)
+    return []
+
+
+def exact(shop: Workshop, task: Task) -> list[Task]:
+    require(not task.goal.free and reckoner(shop.budget).decide(task.goal) is Truth.TRUE)
+    return []
+
+
+def cut(shop: Workshop, task: Task, index: object, at: object) -> list[Task]:
+    place, value = place_in(task.box, index), read_rational(at)
+    span = task.box[place]
+    halves = span.beyond(value, -1, False), span.beyond(value, 1, span.integer)
+    return [shop.settled(task.within(place, half)) if half.is_point else task.within(place, half) for half in halves]
+
+
+def cases(shop: Workshop, task: Task, text: object) -> list[Task]:
+    """On the sign of a term."""
+    return _either_way(shop, task, build.le(0, read_term(text, task.names)), task.goal, task.goal)
+
+
+def _either_way(shop: Workshop, task: Task, test: Expr, then: Expr, otherwise: Expr) -> list[Task]:
+    branches = shop.assume(task.showing(then), test), shop.assume(task.showing(otherwise), opposite(test))
+    return [task.showing(defined(test)), *branches]
+
+
+def logic(shop: Workshop, task: Task) -> list[Task]:
+    """Take apart the connective at the top of the goal."""
+    op, args = task.goal.op, task.goal.args
+    if op == "or":
+        return [task.showing(defined(args[0])), shop.assume(task.showing(args[1]), opposite(args[0]))]
+    if op == "iff":
+        return _either_way(shop, task, args[0], args[1], opposite(args[1]))
+    if op == "eq":
+        return [task.showing(build.le(*args)), task.showing(build.le(*args[::-1]))]
+    if op == "after":
+        return [task.showing(derivative.has_value(args[0])), task.showing(args[1])]
+    require(op in ("and", "not"))
+    return [task.showing(part) for part in (parts_of(task.goal) if op == "and" else [opposite(args[0])])]
+
+
+def apart(shop: Workshop, task: Task, side: object) -> list[Task]:
+    """a != b, since a < b (1) or a > b (-1)."""
+    require(task.goal.op == "ne" and side in (1, -1))
+    return [task.showing(build.lt(*(task.goal.args if side == 1 else task.goal.args[::-1])))]
+
+
+def unfold(shop: Workshop, task: Task, index: object) -> list[Task]:
+    """Replace a part of the goal by each of its branches, or write out a sum."""
+    parts = outer_parts(task.goal)
+    part = parts[place_in(parts, index)]
+    op, args = part.op, part.args
+    shop.budget.spend(4 * len(parts))
+
+    def put(value: Expr) -> Expr:
+        return build.replace(task.goal, {part: value})
+
+    if op == "if":
+        return _either_way(shop, task, args[0], put(args[1]), put(args[2]))
+    if op == "abs":
+        return _either_way(shop, task, build.le(0, args[0]), put(args[0]), put(build.neg(args[0])))
+    if op in ("min", "max"):
+        return _either_way(shop, task, build.le(*args), *map(put, args if op == "min" else args[::-1]))
+    if op == "after":
+        return [task.showing(defined(args[0])), task.showing(put(args[1]))]
+    require(op == "sum" and args[2] is build.TRUE)
+    require(all(end.op == "number" and end.value.denominator == 1 for end in args[:2]))
+    first, last = (end.value.numerator for end in args[:2])
+    require(last - first < MOST_SUMMANDS)
+    shop.budget.spend(max(0, last - first) * args[3].size)
+    return [task.showing(put(build.add(*(build.scoped_at(part, build.number(k))[1] for k in range(first, last + 1)))))]
+
+
+def refute(shop: Workshop, task: Task, index: object) -> list[Task]:
+    """There is no point at all, since one fact fails wherever the others hold."""
+    place = place_in(task.facts, index)
+    return [task.without(place).showing(opposite(task.facts[place]))]
+
+
+def alternatives(shop: Workshop, task: Task, index: object) -> list[Task]:
+    """On the two ways in which an `or` or a `!=` among the facts can hold."""
+    place = place_in(task.facts, index)
+    op, args = task.facts[place].op, task.facts[place].args
+    require(op in ("or", "ne"))
+    ways = args if op == "or" else (build.lt(*args), build.lt(*args[::-1]))
+    return [shop.assume(task.without(place), way) for way in ways]
+
+
+def eliminate(shop: Workshop, task: Task, index: object, variable: object) -> list[Task]:
+    """An equation among the facts gives the value of a variable. Its span becomes facts about that value."""
+    place, axis = place_in(task.facts, index), place_in(task.box, variable)
+    bound, span = bound_from(task.facts[place], name_of(axis)), task.box[axis]
+    if bound is None or task.facts[place].op != "eq":
+        raise RejectedError
+    value = bound[1]
+    ends = [positive(build.sub(value, span.low), span.low_open)] if span.low is not None else []
+    ends += [positive(build.sub(span.high, value), span.high_open)] if span.high is not None else []
+    rest = task.without(place)
+    return [shop.substituted(replace(rest, facts=(*rest.facts, *ends)), {name_of(axis): value})]
+
+
+def subtract(shop: Workshop, task: Task, index: object, multiple: object) -> list[Task]:
+    """Take a positive multiple of a fact's margin from that of the goal."""
+    fact, weight = task.facts[place_in(task.facts, index)], read_rational(multiple)
+    term, strict = inequality(task.goal)
+    require(weight > 0 and fact.op in ("lt", "le") and is_plain(margin(fact)))
+    return [task.showing(positive(build.sub(term, build.mul(weight, margin(fact))), strict and fact.op == "le"))]
+
+
+def product(shop: Workshop, task: Task, *factors: Any) -> list[Task]:
+    """The margin is a product of powers, `[term, n]`, of terms that are not negative unless n is even."""
+    term, strict = inequality(task.goal)
+    needs, powers = [defined(term)], []
+    for factor in factors:
+        require(isinstance(factor, list) and len(factor) == 2 and type(factor[1]) is int and 0 < abs(factor[1]) < 100)
+        base, n = read_term(factor[0], task.names), factor[1]
+        nonzero = strict or n < 0
+        needs.append(positive(base, nonzero) if n % 2 else build.ne(base, 0) if nonzero else defined(base))
+        powers.append(build.power(base, n))
+    algebra = shop.algebra(task)  # it holds where each part has a value, which `needs` sees to
+    require(algebra.factored(algebra.normal(build.sub(term, build.mul(*powers))))[0] == 0)
+    return [task.showing(need) for need in needs]
+
+
+def logarithms(shop: Workshop, task: Task, lesser: object, greater: object) -> list[Task]:
+    """The margin is b - a for positive a and b, and log(a) is below log(b)."""
+    term, strict = inequality(task.goal)
+    a, b = read_term(lesser, task.names), read_term(greater, task.names)
+    algebra = shop.algebra(task)
+    require(algebra.factored(algebra.normal(build.sub(term, build.sub(b, a))))[0] == 0)
+    logs = positive(build.sub(build.call("log", b), build.call("log", a)), strict)
+    return [task.showing(defined(term)), task.showing(logs)]
+
+
+# Each with its number of arguments, or None for any number.
+_RULES: dict[str, tuple[Callable[..., list[Task]], int | None]] = {
+    rule.__name__: (rule, count)
+    for count, rules in {
+        0: (enclose, tails, exact, logic),
+        1: (taylor, cases, apart, unfold, refute, alternatives),
+        2: (cut, eliminate, subtract, logarithms),
+        4: (monotone,),
+        None: (product, convex),
+    }.items()
+    for rule in rules
+}
+
+
+def premises(shop: Workshop, task: Task, step: object) -> list[Task]:
+    """The two commonest steps have short forms: 0 for `["enclose"]`, and n for `["taylor", n]`."""
+    if type(step) is int:
+        step = ["taylor", step] if step else ["enclose"]
+    if not (isinstance(step, list) and step and isinstance(step[0], str) and step[0] in _RULES):
+        raise RejectedError
+    rule, count = _RULES[step[0]]
+    require(len(step) <= 100 and count in (None, len(step) - 1) and (rule is enclose or not task.empty))
+    shop.budget.spend(5 + sum(len(str(argument)) for argument in step[1:]) / 8)
+    try:
+        return rule(shop, task, *step[1:])
+    except (UnsettledError, derivative.NoRuleError):
+        raise RejectedError from None

@@ -1,0 +1,164 @@
+"""Proposals from the shape of a margin: its factors, a function to set apart, a root to square away."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from lemmata.arithmetic.intervals.scope import Scope
+from lemmata.kernel.bounds.formulas import RejectedError, require
+from lemmata.kernel.exact import ring
+from lemmata.kernel.exact.normal import Algebra
+from lemmata.kernel.exact.ring import Monomial, Poly
+from lemmata.language import build
+from lemmata.language.tree import Expr, subterms
+
+Factors = list[tuple[Expr, int]]
+_MOST_TERMS, _MOST_DEGREE = 250, 120  # factoring cannot be interrupted
+_SIMPLER_SLOPE = ("erfc", "log", "atan", "asin")  # differentiating one that stands alone gets rid of it
+_INVERSES = {"exp": "log", "log": "exp", "atan": "tan"}
+
+
+class Form:
+    """The normal form of a term over a box, with points at which to read off signs."""
+
+    def __init__(self, algebra: Algebra, term: Expr, samples: list[Scope]) -> None:
+        self.algebra, self.ring, self.samples = algebra, algebra.ring, samples
+        self.poly = algebra.normal(term)
+
+    def sign(self, term: Expr) -> int:
+        """The one sign that it has at the samples."""
+        values = [scope.value(term) for scope in self.samples]
+        signs = {1 if value.positive else -1 for value in values if value.nonzero}
+        require(len(signs) == 1)
+        return signs.pop()
+
+    def oriented(self, poly: Poly) -> Poly:
+        return ring.scale(poly, self.sign(self.ring.render(poly)))
+
+    def _irreducible(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
+        """Each atom, to the least fractional power that occurs, is taken as an unknown."""
+        grain: dict[int, int] = {}
+        for atom, power in sorted(entry for monomial in poly for entry in monomial):
+            grain[atom] = math.lcm(grain.get(atom, 1), power.denominator)
+        rows = {tuple(int(dict(m).get(atom, 0) * n) for atom, n in grain.items()): c for m, c in poly.items()}
+        if len(poly) > _MOST_TERMS or any(min(row) < 0 or sum(row) > _MOST_DEGREE for row in rows):
+            return Fraction(1), [(poly, 1)]
+        self.ring.budget.spend(20 + 8 * len(poly))
+        context = fmpq_mpoly_ctx.get(("a", len(grain)), "lex")
+        c, parts = context.from_dict({row: fmpq(c.numerator, c.denominator) for row, c in rows.items()}).factor()
+
+        def monomial(row: tuple[int, ...]) -> Monomial:
+            return tuple((atom, Fraction(int(k), n)) for (atom, n), k in zip(grain.items(), row, strict=True) if k)
+
+        found = [({monomial(row): _fraction(q) for row, q in part.to_dict().items()}, int(n)) for part, n in parts]
+        return _fraction(c), sorted(found, key=lambda factor: sorted(factor[0].items()))
+
+    def split(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
+        """A rational, and distinct factors with their powers."""
+        c, monomial = self.algebra.factored(poly)
+        powers: dict[tuple[tuple[Monomial, Fraction], ...], int] = {}
+        for index, power in monomial:
+            atom = self.ring.atoms[index]
+            if power.denominator != 1 or atom.kind == "exp":
+                parts = [({((index, power),): Fraction(1)}, 1)]
+            elif atom.kind == "sum":
+                weight, parts = self._irreducible(atom.args[0])
+                c, parts = c * weight ** int(power), [(part, n * int(power)) for part, n in parts]
+            else:
+                parts = [({((index, 1),): Fraction(1)}, int(power))]
+            for part, n in parts:
+                key = tuple(sorted(part.items()))
+                powers[key] = powers.get(key, 0) + n
+        return c, [(dict(key), n) for key, n in powers.items() if n]
+
+    def factors(self, poly: Poly) -> Factors:
+        """With each odd factor turned so that it seems positive."""
+        c, parts = self.split(poly)
+        found = []
+        for part, n in parts:
+            sign = self.sign(self.ring.render(part)) if n % 2 else 1
+            c, found = c * sign, [*found, (self.ring.render(ring.scale(part, sign)), n)]
+        require(c >= 0)
+        return found if c == 1 else [(build.number(c), 1), *found]
+
+    def _by_power_of(self, index: int) -> dict[Fraction, Poly]:
+        groups: dict[Fraction, Poly] = {}
+        for monomial, c in self.poly.items():
+            rest = tuple(entry for entry in monomial if entry[0] != index)
+            groups.setdefault(Fraction(dict(monomial).get(index, 0)), {})[rest] = c
+        return groups
+
+    def _varying_atoms(self, poly: Poly) -> list[int]:
+        return sorted({index for monomial in poly for index, _ in monomial if self.ring.atoms[index].term.free})
+
+    def isolations(self) -> Iterator[Factors]:
+        """a*g + b as a*(g + b/a), for a function g whose slope is simpler than itself."""
+        for index in self._varying_atoms(self.poly):
+            atom, groups = self.ring.atoms[index], self._by_power_of(index)
+            if atom.kind not in _SIMPLER_SLOPE or groups.keys() != {0, 1}:
+                continue
+            weight, rest = self.ring.render(groups[Fraction(1)]), self.ring.render(groups[Fraction(0)])
+            if weight.free & atom.term.free:
+                sign = self.sign(weight)
+                yield [
+                    (build.mul(sign, weight), 1),
+                    (build.mul(sign, build.add(atom.term, build.div(rest, weight))), 1),
+                ]
+
+    def conjugations(self) -> Iterator[Factors]:
+        """a*sqrt(u) + b as (a^2*u - b^2)/(a*sqrt(u) - b)."""
+        for index in reversed(self._varying_atoms(self.poly)):
+            parts = {monomial: dict(monomial).get(index, 0) % 1 for monomial in self.poly}
+            if self.ring.atoms[index].kind != "exp" and set(parts.values()) == {0, Fraction(1, 2)}:
+                other = self.oriented({m: -c if parts[m] else c for m, c in self.poly.items()})
+                yield [(self.ring.render(other), -1), *self.factors(self.ring.mul(self.poly, other))]
+                return
+
+    def two_exponentials(self) -> tuple[Expr, Expr]:
+        """The lesser and the greater of two positive terms, each with its own exponential factor."""
+        groups: dict[Monomial, Poly] = {}
+        for monomial, c in self.poly.items():
+            atoms = [(self.ring.atoms[entry[0]], entry) for entry in monomial]
+            key = tuple(e for atom, e in atoms if atom.term.free and (atom.kind == "exp" or e[1].denominator > 2))
+            groups.setdefault(key, {})[monomial] = c
+        require(len(groups) == 2)
+        lesser, greater = sorted(groups.values(), key=lambda part: self.sign(self.ring.render(part)))
+        return self.ring.render(ring.scale(lesser, -1)), self.ring.render(greater)
+
+    def has_tower(self) -> bool:
+        """Whether it holds a power such as x^x, which differentiation only makes worse."""
+        atoms = [self.ring.atoms[index] for index in self._varying_atoms(self.poly)]
+        inside = subterms(*(atom.term for atom in atoms if atom.kind == "exp"))
+        return any(part.op == "log" and part.free for part in inside)
+
+    def zeros(self, name: str) -> Iterator[Expr]:
+        """Values of a variable, in terms of the others, at which one of the factors vanishes."""
+        for part, n in self.split(self.poly)[1]:
+            try:
+                yield from self._solved(part, name) if n > 0 else ()
+            except RejectedError:
+                continue
+
+    def _solved(self, poly: Poly, name: str) -> Iterator[Expr]:
+        """Of a*g^k + b, for an atom g that can be inverted."""
+        groups: dict[Monomial, Poly] = {}
+        for monomial, c in poly.items():
+            varying = tuple(entry for entry in monomial if name in self.ring.atoms[entry[0]].term.free)
+            groups.setdefault(varying, {})[tuple(entry for entry in monomial if entry not in varying)] = c
+        rest = self.ring.render(groups.pop((), {}))
+        require(len(groups) == 1 and len(next(iter(groups))) == 1)
+        ((((index, power),), weight),) = groups.items()
+        atom, level = self.ring.atoms[index], build.neg(build.div(rest, self.ring.render(weight)))
+        value = build.power(level, 1 / Fraction(power))
+        for root in [value, build.neg(value)] if power % 2 == 0 else [value]:
+            if atom.kind == "variable":
+                yield root
+            elif atom.kind in _INVERSES:
+                inner = ring.sub(atom.args[0], self.algebra.normal(build.call(_INVERSES[atom.kind], root)))
+                yield from self._solved(inner, name)
+
+
+def _fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
