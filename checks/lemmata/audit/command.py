@@ -91,7 +91,7 @@ def audit(
 
 
 def _tell(message: str) -> None:
-    from lemmata.audit.wording import visible
+    from lemmata.render.text import visible
 
     typer.echo(visible(message), err=True)
 

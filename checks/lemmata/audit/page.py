@@ -11,7 +11,7 @@ from lemmata.render.files import write_atomically
 from lemmata.render.page import environment
 
 _DRAWN_GROUPS = 12
-_FILTERS = wording.visible, wording.number, wording.people, wording.points, wording.percent, wording.span, wording.steps
+_FILTERS = visible, wording.number, wording.people, wording.points, wording.percent, wording.span, wording.steps
 
 
 def write_page(audit: Audit, folder: Path) -> Path:

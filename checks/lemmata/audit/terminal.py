@@ -15,6 +15,7 @@ from lemmata.audit.gaps import Gap, Verdict
 from lemmata.audit.intervals import Estimate
 from lemmata.audit.rules import NoRule, Rule
 from lemmata.audit.theorems import CAVEATS
+from lemmata.render.text import visible
 
 _COLOURS = {Verdict.MET: "bold green", Verdict.NOT_MET: "bold red", Verdict.OPEN: "bold yellow"}
 
@@ -131,4 +132,4 @@ def _heading(title: str) -> Text:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(wording.visible(text), style)
+    return Text(visible(text), style)

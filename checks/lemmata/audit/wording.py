@@ -1,7 +1,5 @@
 """Figures and findings as text, the same in the terminal and on the page."""
 
-import unicodedata
-
 from lemmata.audit.analysis import Audit
 from lemmata.audit.gaps import Gap, Verdict
 from lemmata.audit.intervals import Estimate
@@ -19,18 +17,6 @@ RATES = {
     "disincentive": "Disincentive",
 }
 NOTHING = "–"
-
-
-def visible(text: str) -> str:
-    """Spells out the characters that would drive a terminal or reorder a line."""
-    hidden = {"Cc", "Cs", "Zl", "Zp"}
-    reordering = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-    return "".join(
-        ascii(char)[1:-1]
-        if unicodedata.category(char) in hidden or unicodedata.bidirectional(char) in reordering
-        else char
-        for char in text
-    )
 
 
 def number(value: float | None) -> str:

@@ -61,12 +61,14 @@ def _of_steps(frame: Frame, binder: Expr) -> Found:
     )
     middles = frame.inside(name, np.concatenate([outside[:1], (cuts[1:] + cuts[:-1]) / 2, outside[1:]]))
     edges = np.concatenate([low[np.newaxis], cuts, high[np.newaxis]])
-    at_edges = frame.inside(name, edges, roots.tolerance(frame) * np.abs(np.nan_to_num(edges, posinf=0, neginf=0)))
-    masses = np.diff(np.broadcast_to(at_edges.value(primitive), edges.shape), axis=0)
+    finite_edges = np.nan_to_num(edges, posinf=0, neginf=0)
+    at_edges = frame.inside(name, finite_edges, roots.tolerance(frame) * np.abs(finite_edges))
+    at_infinity = edges if primitive.op == "variable" else edges > 0  # any other primitive is a cdf
+    masses = np.diff(np.where(np.isinf(edges), at_infinity, at_edges.value(primitive)), axis=0)
     heights = np.where(masses == 0, 0.0, middles.value(body))
 
     def error() -> Array:
-        blur = np.broadcast_to(at_edges.error(primitive), edges.shape)
+        blur = np.where(np.isinf(edges), 0.0, at_edges.error(primitive))
         from_edges = np.where(heights == 0, 0.0, np.abs(heights) * (blur[1:] + blur[:-1]))
         return np.sum(
             from_edges + np.where(np.isfinite(masses) & (masses != 0), masses * middles.error(body), 0), axis=0

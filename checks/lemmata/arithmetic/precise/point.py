@@ -180,6 +180,10 @@ class Point:
     def _taken_as_equal(self, condition: Expr) -> bool:
         op, args = condition.op, condition.args
         if op in COMPARISONS:
+            # A wide ball is a loss of digits, and an absurdly narrow one is an underflow. Neither is a tie.
+            blur, two = sum(self.setting.numbers.radius(self.value(arg)) for arg in args), self.setting.number(2)
+            if not two ** (-16 * self.setting.bits) < blur < two ** (-self.setting.bits // 5):
+                raise LostPrecisionError
             return op in ("le", "eq")
         if op in ("and", "or"):
             return all(map(self.holds, args)) if op == "and" else any(map(self.holds, args))

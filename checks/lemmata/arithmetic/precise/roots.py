@@ -28,7 +28,7 @@ def narrowed(point: Point, function: Curve, low: Number, high: Number) -> Number
         if not span > 3 * least:
             break
         stalled = step % 3 == 2 and span > span_before / 2
-        if stalled or not start or is_infinite(at_low) or is_infinite(at_high):
+        if stalled or not start or is_infinite(at_low) or is_infinite(at_high) or middle(at_low) == middle(at_high):
             nearer = max(min(middle(abs(low)), middle(abs(high))), middle(size * min(size, setting.number(1)) / 1e6))
             wide = low * high >= 0 and size > 64 * nearer
             trial = (

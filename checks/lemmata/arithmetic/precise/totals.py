@@ -79,6 +79,12 @@ def _cuts(point: Point, binder: Expr, low: Number, high: Number, stepwise: bool)
     return [*([low] * is_infinite(low)), *inner, *([high] * is_infinite(high))], max(units, default=setting.number(1))
 
 
+def _primitive_at(point: Point, name: str, primitive: Expr, end: Number) -> Number:
+    if is_infinite(end) and primitive.op != "variable":  # any other primitive is a cdf
+        return point.setting.number(int(end > 0))
+    return point.inside(name, end).value(primitive)
+
+
 def integral(point: Point, binder: Expr) -> Number:
     bounds, total = grids.ends(point, binder), point.setting.number(0)
     if bounds is None:
@@ -96,7 +102,7 @@ def integral(point: Point, binder: Expr) -> Number:
                 else (low + high) / 2
             )
             height = point.inside(name, point.setting.numbers.middle(inside)).value(body)
-            mass = point.operate("sub", [point.inside(name, end).value(primitive) for end in (high, low)])
+            mass = point.operate("sub", [_primitive_at(point, name, primitive, end) for end in (high, low)])
             piece = height if height == 0 else point.operate("mul", [height, mass])
         else:
             piece = _quadrature(point, grids.curve(point, name, build.mul(body, density)), low, high, unit, abs(total))

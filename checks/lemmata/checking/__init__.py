@@ -1,0 +1,1 @@
+"""Checking whole claims: search, proof and explanation, on one machine or several."""

@@ -1,0 +1,152 @@
+"""Share the work on many claims among workers. The results do not depend on who did what, or when."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from lemmata.checking import tasks
+from lemmata.checking.pipeline import check_claim, concluded
+from lemmata.checking.result import PASSING, Result, Witness
+from lemmata.checking.tasks import Bug
+from lemmata.checking.workers import Lost, Task, Workers
+from lemmata.claims.claim import Claim
+from lemmata.claims.instances import as_text
+from lemmata.options import Options
+from lemmata.search.hunt import Searched
+from lemmata.search.lots import can_go_on
+from lemmata.search.run import ADAPTIVE_TRIALS
+
+_SECONDS_TO_WIND_UP = 3.0
+_MOST_BARREN_LOTS = 50
+Watcher = Callable[[float, str], None]  # is told how many claims are done, and one that is under way
+
+
+@dataclass
+class _Job:
+    """One claim goes through its check, then lots if many trials were asked for, then its explanation."""
+
+    number: int
+    claim: Claim
+    options: Options
+    earlier: Witness | None
+    stage: str = "check"
+    result: Result | None = None
+    issued: int = 0  # tasks of this stage
+    merged: int = 0
+    barren: int = 0
+    waiting: dict[int, Any] = field(default_factory=dict)  # lots that came back out of turn
+    deadline: float = 0.0
+
+    def next_task(self, width: int) -> Task | None:
+        if self.stage == "done" or self.issued - self.merged >= (2 * width if self.stage == "lots" else 1):
+            return None
+        key, self.issued = (self.number, self.stage, self.issued), self.issued + 1
+        call: tuple[Any, ...]
+        if self.stage == "check":
+            self.deadline = time.monotonic() + self.options.time
+            call = (check_claim, self.claim.origin, self.options, self.earlier)
+        elif self.stage == "lots":
+            call = (tasks.lot, self.claim.origin, self.options, key[2])
+        else:
+            call = (tasks.explanation, self.claim.origin, self.options, self.result)
+        return Task(
+            key, tasks.perform, call, self.options.time * (tasks.EXPLAINING_CAPS if self.stage == "explain" else 1)
+        )
+
+    def receive(self, stage: str, number: int, outcome: Any) -> None:
+        if stage != self.stage:
+            return
+        self.waiting[number] = outcome
+        while self.stage == stage and self.merged in self.waiting:
+            outcome = self.waiting.pop(self.merged)
+            self.merged += 1
+            self.result = self._with(outcome)
+            if stage != "lots" or not isinstance(outcome, Searched) or not self._wants_lots():
+                self._advance()
+
+    def _with(self, outcome: Any) -> Result:
+        result = self.result or Result(self.claim.id, "undecided", self.claim.expect)
+        if isinstance(outcome, Result):
+            return outcome
+        if isinstance(outcome, Bug):
+            return replace(result, internal_error=outcome.trace, reason=result.reason or "Lemmata failed on this claim")
+        if isinstance(outcome, Lost):
+            return replace(result, timed_out=True) if self.result else replace(result, reason=outcome.reason)
+        if not isinstance(outcome, Searched):
+            return replace(result, explanation=outcome)
+        result.coverage.include(outcome.coverage)
+        self.barren = 0 if outcome.coverage.trials else self.barren + 1
+        evidence = replace(result.evidence, refuted=outcome.refuted, undefined=outcome.undefined)
+        result = replace(result, evidence=evidence, timed_out=time.monotonic() > self.deadline)
+        if outcome.suspect and not result.suspect:
+            return concluded(replace(result, suspect=as_text(outcome.suspect.instance)), outcome.suspect.reason)
+        return concluded(result, result.reason)
+
+    def _wants_lots(self) -> bool:
+        result = self.result
+        if result is None or result.verdict not in PASSING or result.timed_out or result.coverage.whole_domain:
+            return False
+        wanted = self.options.trials > max(ADAPTIVE_TRIALS, result.coverage.trials)
+        return wanted and self.barren < _MOST_BARREN_LOTS and (self.stage == "lots" or can_go_on(self.claim))
+
+    def _advance(self) -> None:
+        assert self.result is not None
+        explain = self.options.explain and self.result.verdict in (*PASSING, "refuted", "undefined")
+        if self.stage == "check" and self._wants_lots():
+            self.stage = "lots"
+        else:
+            self.stage = "explain" if explain and self.stage != "explain" else "done"
+        self.issued, self.merged, self.waiting = 0, 0, {}
+
+    @property
+    def progress(self) -> float:
+        if self.stage == "lots" and self.result is not None:
+            return 0.9 * self.result.coverage.trials / self.options.trials
+        return {"check": 0.0, "explain": 0.5, "done": 1.0}[self.stage]
+
+
+def _pending(jobs: Sequence[_Job], width: int) -> Iterator[Task]:
+    """Verdicts come before explanations, so that an interrupted run has as many as it can."""
+    for stage in ("lots", "check", "explain"):
+        for job in jobs:
+            while job.stage == stage and (task := job.next_task(width)) is not None:
+                yield task
+
+
+def check_all(
+    claims: Sequence[Claim],
+    options: Options,
+    workers: Workers,
+    earlier: Mapping[str, Witness] | None = None,
+    watcher: Watcher | None = None,
+) -> list[Result]:
+    """After Ctrl-C, the results say what was known by then, and are marked as interrupted."""
+    jobs = [_Job(n, tasks.remember(claim), options, (earlier or {}).get(claim.id)) for n, claim in enumerate(claims)]
+    running: set[Hashable] = set()
+
+    def collect() -> None:
+        for key, outcome in workers.finished(0.1):
+            running.remove(key)
+            assert isinstance(key, tuple)
+            jobs[key[0]].receive(key[1], key[2], outcome)
+
+    try:
+        while unfinished := [job for job in jobs if job.stage != "done"]:
+            queue = _pending(unfinished, workers.width)
+            while len(running) < workers.width and (task := next(queue, None)) is not None:
+                running.add(task.key)
+                workers.start(task)
+            if watcher is not None:
+                watcher(sum(job.progress for job in jobs), unfinished[0].claim.id)
+            collect()
+    except KeyboardInterrupt:
+        unfinished = [job for job in jobs if job.stage != "done"]
+        workers.interrupt()
+        give_up = time.monotonic() + _SECONDS_TO_WIND_UP
+        while running and time.monotonic() < give_up:
+            collect()
+        for job in unfinished:
+            blank = Result(job.claim.id, "undecided", job.claim.expect, reason="the check was interrupted")
+            job.result = replace(job.result or blank, interrupted=True, timed_out=False)
+    return [job.result for job in jobs if job.result is not None]

@@ -1,0 +1,24 @@
+"""Instances as text, in the claim language."""
+
+from collections.abc import Mapping
+
+from lemmata.claims.claim import Claim, Instance
+from lemmata.distributions.family import standard_scope
+from lemmata.language.elaborate import read_formula
+from lemmata.language.errors import InputError, located
+from lemmata.language.printing import show
+
+
+def as_text(instance: Instance) -> dict[str, str]:
+    return {name: show(value) for name, value in instance.items()}
+
+
+def read_instance(claim: Claim, texts: Mapping[str, str]) -> Instance:
+    """A value never mentions the claim's own names, so `e` and `pi` in it are the constants."""
+    scope, instance = standard_scope(claim.families), {}
+    for variable in claim.variables:
+        with located(key=variable.name):
+            if not isinstance(texts.get(variable.name), str):
+                raise InputError("this variable has no value")
+            instance[variable.name] = read_formula(texts[variable.name], scope, variable.domain.sort).expr
+    return instance

@@ -1,0 +1,1 @@
+"""The commands. They import their work late, so that `lemmata --help` loads no numeric library."""

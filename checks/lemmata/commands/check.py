@@ -1,0 +1,171 @@
+"""`lemmata check` and `lemmata paper`."""
+
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lemmata.commands.common import complain, refusing_bad_input
+from lemmata.language import limits
+from lemmata.language.errors import InputError, suggestion
+from lemmata.options import Options
+
+if TYPE_CHECKING:
+    from lemmata.checking.schedule import Watcher
+    from lemmata.claims.claim import Claim
+
+_EFFORT, _MACHINES, _OUTPUT = "How hard to look", "Where to run", "Output"
+_DEFAULTS = Options()
+
+
+def command(
+    context: typer.Context,
+    targets: Annotated[list[str] | None, typer.Argument(metavar="WHAT...", show_default=False)] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, help="The same seed gives the same result.", rich_help_panel=_EFFORT)
+    ] = _DEFAULTS.seed,
+    trials: Annotated[
+        int, typer.Option(min=1, help="At least so many for each claim.", rich_help_panel=_EFFORT)
+    ] = _DEFAULTS.trials,
+    time: Annotated[
+        float, typer.Option(min=0.01, metavar="SECONDS", help="A cap for each claim.", rich_help_panel=_EFFORT)
+    ] = _DEFAULTS.time,
+    digits: Annotated[
+        int, typer.Option(min=15, max=limits.DIGITS, help="Of high precision.", rich_help_panel=_EFFORT)
+    ] = _DEFAULTS.digits,
+    prove: Annotated[bool, typer.Option(help="Try to prove, as well as search.", rich_help_panel=_EFFORT)] = True,
+    explain: Annotated[
+        bool | None,
+        typer.Option(help="Find which assumptions matter, and repairs. On with --report.", rich_help_panel=_EFFORT),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="Just this claim, by key or id. May be repeated.", rich_help_panel=_EFFORT),
+    ] = None,
+    replay: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="First try the witnesses of this report.", rich_help_panel=_EFFORT),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Worker processes; by default one for each core.", rich_help_panel=_MACHINES),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.", rich_help_panel=_MACHINES)
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the report and certificates here.", rich_help_panel=_OUTPUT),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, and nothing else.", rich_help_panel=_OUTPUT)
+    ] = False,
+) -> None:
+    from rich.console import Console
+
+    from lemmata.checking.result import Report
+    from lemmata.checking.session import run_checks
+    from lemmata.render import document, terminal
+
+    name, given = context.info_name or "check", targets or []
+    options = Options(seed, trials, time, digits, prove, report is not None if explain is None else explain)
+    with refusing_bad_input():
+        claims = _selected(_paper_files(given) if name == "paper" else _own_files(given), only or [])
+        earlier = document.earlier_witnesses(replay) if replay else None
+        if report is not None:
+            from lemmata.render.folder import prepare_report, write_report
+
+            prepare_report(report, claims)
+        with _progress(len(claims)) as watcher:
+            results = run_checks(claims, options, jobs, cluster, earlier, watcher)
+        whole = Report(
+            list(zip(claims, results, strict=True)), options, _command_line(name, given, options, only or [])
+        )
+        if as_json:
+            sys.stdout.write(document.as_json(whole))
+        else:
+            terminal.show_report(whole, Console(highlight=False))
+        for result in results:
+            if result.internal_error:
+                complain(f"INTERNAL ERROR on {result.id}. This is a bug in Lemmata:\n{result.internal_error}")
+        if report is not None:
+            write_report(whole, report)
+            complain(f"The report is in {report}")
+    raise typer.Exit(whole.exit_status)
+
+
+def _own_files(targets: Sequence[str]) -> list[Path]:
+    from lemmata.claims.loading import claim_files
+
+    if not targets:
+        raise InputError("name a claim file, or a folder of them")
+    return claim_files(map(Path, targets))
+
+
+def _paper_files(numbers: Sequence[str]) -> list[Path]:
+    from lemmata.claims.loading import SUFFIX, claim_files
+
+    paths = {
+        path.name.removesuffix(SUFFIX): path
+        for path in claim_files([Path(str(files("lemmata.theorems") / "endogenous"))])
+    }
+    for number in numbers:
+        if not any(f"{name}.".startswith(f"{number}.") for name in paths):
+            raise InputError(f"the paper has no result `{number}`; it has {', '.join(paths)}")
+    return [path for name, path in paths.items() if not numbers or any(f"{name}.".startswith(f"{n}.") for n in numbers)]
+
+
+def _selected(paths: Sequence[Path], only: Sequence[str]) -> list["Claim"]:
+    from lemmata.claims.loading import load_file
+
+    claims: list[Claim] = []
+    sources: dict[str, Path] = {}
+    for path in paths:
+        for claim in load_file(path):
+            if sources.setdefault(claim.id, path) != path:
+                raise InputError(f"{sources[claim.id]} has the claim `{claim.id}` too; rename one file", file=str(path))
+            claims.append(claim)
+    names = {name for claim in claims for name in (claim.id, claim.origin.key)}
+    for key in only:
+        if key not in names:
+            raise InputError(f"there is no claim `{key}`{suggestion(key, names)}")
+    return [claim for claim in claims if not only or claim.id in only or claim.origin.key in only]
+
+
+def _command_line(name: str, targets: Sequence[str], options: Options, only: Sequence[str]) -> str:
+    words = [
+        "lemmata",
+        name,
+        *targets,
+        "--seed",
+        str(options.seed),
+        *(word for key in only for word in ("--only", key)),
+    ]
+    for setting in ("trials", "time", "digits"):
+        if getattr(options, setting) != getattr(_DEFAULTS, setting):
+            words += [f"--{setting}", str(getattr(options, setting))]
+    return shlex.join(words + ["--no-prove"] * (not options.prove) + ["--explain"] * options.explain)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator["Watcher | None"]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from lemmata.render.text import visible
+
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    # With no refreshing thread, since workers are forked while the bar is up.
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done, current: bar.update(task, completed=done, description=visible(current), refresh=True)

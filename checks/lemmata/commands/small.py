@@ -1,0 +1,106 @@
+"""`lemmata eval`, `lemmata families` and `lemmata new`."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmata.commands.common import complain, refusing_bad_input
+from lemmata.language import limits
+from lemmata.language.errors import InputError, located, suggestion
+
+_UNDECIDED = 3
+
+
+def evaluate(
+    context: typer.Context,
+    expression: Annotated[str, typer.Argument(metavar="EXPR", help="In the claim language.")],
+    digits: Annotated[int, typer.Option(min=1, max=limits.DIGITS, help="Significant digits.")] = 50,
+    file: Annotated[Path | None, typer.Option(help="Use the variables and definitions of this claim file.")] = None,
+    only: Annotated[str | None, typer.Option(metavar="KEY", help="And those of this claim in the file.")] = None,
+    at: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE...", help="Values for the variables.")] = None,
+) -> None:
+    """Print the value of an expression, with every digit correct."""
+    from lemmata.claims.loading import load_file, load_scope
+    from lemmata.distributions.family import standard_scope
+    from lemmata.kernel.values import NotCertifiedError, decimal_text
+    from lemmata.language.elaborate import read_formula
+    from lemmata.language.scope import Scope, checked_name
+
+    with refusing_bad_input():
+        scope = standard_scope() if file is None else load_scope(file)[0]
+        if file is not None and only is not None:
+            scopes = {claim.origin.key: claim.scope for claim in load_file(file)}
+            if only not in scopes:
+                raise InputError(f"there is no claim `{only}`{suggestion(only, scopes)}", file=str(file))
+            scope = scopes[only]
+        for setting in (*(at or ()), *context.args):
+            name, sign, text = setting.partition("=")
+            with located(key=f"--at {name}"):
+                if not sign:
+                    raise InputError("write NAME=VALUE, as in x=1/3; an expression with spaces needs quotes")
+                declared = scope.values.get(checked_name(name))
+                value = read_formula(text, Scope(scope.vocabulary), None if declared is None else declared.sort).expr
+                scope = scope.with_values({checked_name(name): value})
+        try:
+            value_text = decimal_text(read_formula(expression, scope).expr, digits)
+        except NotCertifiedError as error:
+            complain(f"undecided: {error}")
+            raise typer.Exit(_UNDECIDED) from None
+    print(value_text)
+    raise typer.Exit(int(value_text == "undefined"))
+
+
+def families(as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")] = False) -> None:
+    """List the built-in families of distributions."""
+    import json
+
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from lemmata.distributions.family import builtin_families
+    from lemmata.language.printing import show
+
+    listed = [
+        {
+            "name": family.name,
+            "usage": family.usage,
+            "about": family.about,
+            "parameters": {parameter.name: parameter.domain.text for parameter in family.parameters},
+            "support": [show(family.low), show(family.high)],
+            "shapes": {name: formula.text for name, formula in family.shapes.items()},
+        }
+        for family in builtin_families()
+    ]
+    if as_json:
+        print(json.dumps({"format": 1, "families": listed}, indent=1))
+        return
+    table = Table("Family", "Support", "Log-concave", "About", box=None, pad_edge=False)
+    for family in builtin_families():
+        strict, weak = (family.shapes.get(name) for name in ("strictly_log_concave", "log_concave"))
+        condition = weak or strict
+        shape = (
+            ""
+            if condition is None
+            else f"if {condition.text}"
+            if condition.expr.free
+            else "yes"
+            if weak
+            else "strictly"
+        )
+        table.add_row(*map(Text, (family.usage, f"{show(family.low)} to {show(family.high)}", shape, family.about)))
+    Console().print(table)
+
+
+def new(name: Annotated[str, typer.Argument(help="Writes NAME.claim.toml.")]) -> None:
+    """Write a commented starter file."""
+    path = Path(name.removesuffix(".toml").removesuffix(".claim") + ".claim.toml")
+    with refusing_bad_input():
+        try:
+            with path.open("x", encoding="utf-8") as starter:
+                starter.write((files("lemmata.commands") / "starter.toml").read_text(encoding="utf-8"))
+        except FileExistsError:
+            raise InputError("this file exists already, and is left as it is", file=str(path)) from None
+    complain(f"Wrote {path}. Edit it, and then run: lemmata check {path}")

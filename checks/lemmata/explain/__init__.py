@@ -1,0 +1,1 @@
+"""Which assumptions matter, and how to repair a false claim."""

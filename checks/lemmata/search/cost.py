@@ -1,0 +1,44 @@
+"""A guess at the cost of evaluating terms. Budgets are counted in it, so that a run does not depend on the clock."""
+
+from dataclasses import dataclass
+from math import prod
+
+from lemmata.arithmetic.landmarks import is_stepwise, landmarks_of
+from lemmata.language.tree import BINDERS, Expr, subterms
+
+_NANOSECONDS = {"erf": 14, "erfc": 14, "erfcinv": 35, "pow": 8, "lgamma": 30, "gamma": 30, "gamma_p": 70, "gamma_q": 70}
+_NANOSECONDS |= {"beta_i": 180, "binomial": 150, "if": 5, "sin": 10, "cos": 10, "atan": 8, "expm1": 4, "log1p": 4}
+_NANOSECONDS_FOR_A_CALL = 3000
+
+
+@dataclass(frozen=True)
+class Cost:
+    """In microseconds of a typical machine."""
+
+    fixed: float
+    each: float
+
+    def of(self, instances: int) -> float:
+        return self.fixed + self.each * instances
+
+
+def _points_and_passes(binder: Expr) -> tuple[int, int]:
+    if binder.op == "integral":
+        searched = len(landmarks_of(binder).switches)
+        points = 10 if is_stepwise(binder.args[3], binder.bound.name) else 500
+        return points + 60 * searched, 4 + 25 * searched
+    return {"sum": (60, 3), "crossing": (60, 25), "root": (60, 25)}.get(binder.op, (100, 12))
+
+
+def cost_of(*terms: Expr) -> Cost:
+    parts = [part for part in subterms(*terms) if part.args]
+    loops: dict[str, tuple[int, int]] = {}
+    for part in parts:
+        if part.op in BINDERS or part.op == "lambda":
+            loops[part.bound.name] = max(loops.get(part.bound.name, (1, 1)), _points_and_passes(part))
+    fixed = each = 0.0
+    for part in parts:
+        inside = [loops[name] for name in part.free if name in loops] or [(4, 6)]  # error estimates cost as much again
+        each += _NANOSECONDS.get(part.op, 2) * prod(points for points, _ in inside)
+        fixed += _NANOSECONDS_FOR_A_CALL * prod(passes for _, passes in inside)
+    return Cost(100 + fixed / 1000, each / 1000)

@@ -1,0 +1,78 @@
+"""From a row of floats to an exact instance in the claim language, written as a person would."""
+
+from fractions import Fraction
+
+from lemmata.arithmetic.budget import OutOfWorkError
+from lemmata.arithmetic.precise import LostPrecisionError, NoValueError
+from lemmata.claims.claim import Instance
+from lemmata.language import build
+from lemmata.language.build import ONE, ZERO
+from lemmata.language.tree import Expr, subterms
+from lemmata.search.batches import Row
+from lemmata.search.notable import irrationals, simplest_near
+from lemmata.search.plan import Plan, Solved
+from lemmata.search.scrutiny import solved_values
+
+_NOT_IN_THE_LANGUAGE = frozenset({"after", "unknown", "crossing", "integral"})
+
+
+def exact_instance(plan: Plan, row: Row) -> Instance | None:
+    try:
+        exact, approximate = solved_values(plan, row)
+    except (NoValueError, LostPrecisionError, OutOfWorkError):
+        return None
+    for solved in plan.solved:
+        exact[solved.knob.name] = _solution(plan, solved, approximate[solved.knob.name], exact)
+    values = {**exact, **{name: build.substitute(value, exact) for name, value in plan.template.values.items()}}
+    return {variable.name: tidy(values[variable.name]) for variable in plan.claim.variables}
+
+
+def _solution(plan: Plan, solved: Solved, value: Fraction, exact: dict[str, Expr]) -> Expr:
+    """A short number if it seems to be one, or else its formula, or else a root. The kernel has the last word."""
+    formula = None if solved.formula is None else build.substitute(solved.formula, exact)
+    if formula is not None and formula.op == "number":
+        return formula
+    fraction = value.limit_denominator(10**12)
+    if abs(fraction - value) <= (abs(value) + Fraction(1, 10**6)) / 10**40:
+        return build.number(fraction)
+    for near, term in irrationals().items():
+        if abs(near - value) < 1e-14:
+            return term
+    if formula is not None and not formula.nesting and _NOT_IN_THE_LANGUAGE.isdisjoint(p.op for p in subterms(formula)):
+        return formula
+    difference, t = solved.as_written, build.fresh()
+    for later in reversed(plan.solved[plan.solved.index(solved) + 1 :]):
+        if later.formula is not None:
+            difference = build.substitute(difference, {later.knob.name: later.formula})
+    low, high = (simplest_near(float(value) + side * 2e-3 * abs(float(value)), 1e-3) for side in (-1, 1))
+    return build.binder("root", t, low, high, build.substitute(difference, {**exact, solved.knob.name: t}))
+
+
+def _negated(term: Expr) -> Expr | None:
+    """Its negation, if that is written with one minus sign fewer."""
+    if term.op == "neg" or (term.op == "number" and term.value < 0):
+        return build.neg(term)
+    if term.op in ("mul", "div") and (first := _negated(term.args[0])) is not None:
+        return build.call(term.op, first, term.args[1])
+    return None
+
+
+def tidy(term: Expr) -> Expr:
+    """`1 + (-1/2)*t` as `1 - t/2`, and the like."""
+    term = build.map_arguments(term, tidy)
+    op, args = term.op, term.args
+    if op == "affine" and args[:2] == (ZERO, ONE):
+        return args[2]
+    if op == "affine" and args[2].op == "affine" and all(arg.op == "number" for arg in (*args[:2], *args[2].args[:2])):
+        shift, scale, base = args[2].args
+        return tidy(build.law("affine", build.add(args[0], build.mul(args[1], shift)), build.mul(args[1], scale), base))
+    if op == "if" and args[1] is args[2]:
+        return args[1]
+    if op == "mul" and args[0].op == "number":
+        factor = args[0].value
+        if factor == 0 or abs(factor.numerator) == 1:
+            scaled = build.div(args[1], factor.denominator)
+            return ZERO if factor == 0 else scaled if factor > 0 else build.neg(scaled)
+    if op in ("add", "sub") and (opposite := _negated(args[1])) is not None:
+        return build.call("sub" if op == "add" else "add", args[0], opposite)
+    return term

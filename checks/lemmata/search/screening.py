@@ -1,0 +1,95 @@
+"""Sort a batch with floats into what plainly passes, what lies outside the claim, and what needs a closer look."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array, Care, Frame
+from lemmata.arithmetic.landmarks import State
+from lemmata.search.batches import Batch
+from lemmata.search.plan import Plan
+from lemmata.search.shortcuts import at_one_point, cancelled
+
+_MOST_TO_LOOK_AT_THOROUGHLY = 12
+
+
+@dataclass(frozen=True)
+class Screen:
+    """For each instance, the `State` of the assumptions and of the conclusion (NaN for no value), and its margin."""
+
+    inside: Array
+    conclusion: Array
+    margin: Array
+
+    @property
+    def passes(self) -> Array:
+        return (self.inside > State.MURKY) & (self.conclusion == State.TRUE)
+
+    @property
+    def agrees(self) -> Array:
+        """Passes, but only because two sides agree to the precision of floats."""
+        return (self.inside > State.MURKY) & (self.conclusion == State.TIED_TRUE)
+
+    @property
+    def doubtful(self) -> Array:
+        """May be a counterexample."""
+        return (self.inside >= State.MURKY) & ~(self.conclusion > State.MURKY)
+
+    def urgency(self) -> Array:
+        """Low for what is most likely a counterexample."""
+        by_conclusion = np.where(np.isnan(self.conclusion), 1.5, self.conclusion)
+        return by_conclusion + np.where(self.inside == State.MURKY, 2.0, 0.0)
+
+
+def membership(plan: Plan, frame: Frame, size: int) -> Array:
+    state = np.full(size, float(State.TRUE))
+    for condition in plan.conditions:
+        reading = frame.reading(condition).state
+        state = np.minimum(state, np.where(np.isnan(reading), State.MURKY, reading))  # floats may have lost a value
+        if not np.any(state >= State.MURKY):
+            break
+    return state
+
+
+def _read(plan: Plan, batch: Batch, index: Array, care: Care, screen: Screen, shortcut: bool) -> None:
+    frame = (batch if len(index) == len(batch) else batch.only(index)).frame(care)
+    inside = screen.inside[index] = membership(plan, frame, len(index))
+    kept = inside >= State.MURKY
+    if np.count_nonzero(kept) < 0.6 * len(index):
+        index = index[kept]
+        frame = batch.only(index).frame(care)
+    if len(index):
+        conclusion = at_one_point(plan.conclusion) if shortcut else plan.conclusion
+        reading = frame.reading(conclusion)
+        screen.conclusion[index], screen.margin[index] = reading.state, reading.margin
+
+
+def _try_cancelling(plan: Plan, batch: Batch, index: Array, screen: Screen) -> None:
+    plainer = cancelled(at_one_point(plan.conclusion))
+    index = index[(screen.conclusion[index] > State.FALSE) & (screen.conclusion[index] < State.TRUE)]
+    if plainer is not plan.conclusion and len(index):
+        holds = batch.only(index).frame(Care.QUICK).reading(plainer).state == State.TRUE
+        cleared = index[np.broadcast_to(holds, index.shape)]
+        screen.conclusion[cleared], screen.margin[cleared] = State.TRUE, 0.0
+
+
+def screen(plan: Plan, batch: Batch, shortcut: bool = False, most_care: Care = Care.THOROUGH) -> Screen:
+    """With `shortcut`, an inner optimisation may stop at one point, and margins are then only lower bounds."""
+    size = len(batch)
+    result = Screen(np.zeros(size), np.full(size, float(State.MURKY)), np.full(size, np.nan))
+    index = np.flatnonzero(batch.in_domain)
+    passes = [(Care.QUICK, True)] if shortcut and at_one_point(plan.conclusion) is not plan.conclusion else []
+    passes += [(care, False) for care in Care if care <= (most_care if plan.has_binders else Care.QUICK)]
+    for number, (care, one_point) in enumerate(passes):
+        if care is Care.THOROUGH:
+            index = index[result.doubtful[index] & (result.conclusion[index] != State.MURKY)]
+            index = index[np.argsort(result.urgency()[index], kind="stable")[:_MOST_TO_LOOK_AT_THOROUGHLY]]
+        if not len(index):
+            break
+        _read(plan, batch, index, care, result, one_point)
+        if number == 0:
+            _try_cancelling(plan, batch, index, result)
+        index = index[
+            (result.inside[index] > State.FALSE) & ~((result.inside[index] == State.TRUE) & result.passes[index])
+        ]
+    return result
