@@ -8,16 +8,20 @@ from lemmata.arithmetic.budget import Budget, OutOfWorkError
 from lemmata.arithmetic.intervals import precision
 from lemmata.claims.claim import Claim, Instance
 from lemmata.kernel.bounds import MOST_STEPS, MOST_WORK
-from lemmata.kernel.bounds.formulas import RejectedError
+from lemmata.kernel.bounds.formulas import RejectedError, bound_from
+from lemmata.kernel.bounds.rules import premises
 from lemmata.kernel.bounds.tasks import Task, Workshop, first_task, relevant
 from lemmata.kernel.exact import BASE_BITS
+from lemmata.language import build
 from lemmata.language.domains import Variable
-from lemmata.language.tree import Expr
+from lemmata.language.tree import Expr, Sort
+from lemmata.prove.bounds_boxes import equation_step
+from lemmata.prove.bounds_dips import failing_point
 from lemmata.prove.bounds_moves import Step
-from lemmata.prove.bounds_points import Point
+from lemmata.prove.bounds_points import Point, look
 from lemmata.prove.bounds_search import Search, StuckError
 
-_WORK, _RESERVE = 150_000, 750_000  # at effort 1
+_WORK, _RESERVE, _HUNT = 150_000, 750_000, 80_000  # at effort 1
 _MOST_VARIABLES = 6
 
 
@@ -31,7 +35,45 @@ def prove_by_bounds(
 
 
 def suspicious_points(claim: Claim, effort: int = 1) -> list[Instance]:
-    return []
+    """Exact instances at which the claim seems false or undefined. They are for the witness kernel to judge."""
+    if any(variable.domain.sort is not Sort.REAL for variable in claim.variables):
+        return []
+    assumptions = [formula.expr for formula in claim.assumptions.values()]
+    with precision(BASE_BITS):
+        found = _failing_values(claim.variables, assumptions, claim.conclusion.expr, effort)
+        if not found:
+            return []
+        others = [variable for variable in claim.variables if variable.name not in found]
+        rest = _failing_values(others, assumptions, build.FALSE, effort) if others else {}
+    return [] if rest is None else [{variable.name: (found | rest)[variable.name] for variable in claim.variables}]
+
+
+def _failing_values(
+    variables: Sequence[Variable], assumptions: Sequence[Expr], goal: Expr, effort: int
+) -> dict[str, Expr] | None:
+    """For the variables that the goal is linked to."""
+    stated = _stated(variables, assumptions, goal)
+    if stated is None or not stated[0]:
+        return None
+    (used, task), shop = stated, Workshop(Budget(_HUNT * effort))
+    proof, point = _attempt(task, effort)
+    if proof is not None:
+        return None
+    terms = tuple(map(build.variable, task.names))  # the value of each variable, once equations have been solved
+    try:
+        while (step := equation_step(task)) is not None and not task.empty:
+            name = task.names[int(step[2])]
+            solved = bound_from(task.facts[int(step[1])], name)
+            assert solved is not None
+            terms, (task,) = build.substitute_all(terms, {name: solved[1]}), premises(shop, task, step)
+        known = point is not None and look(shop, task, point).refutes
+    except OutOfWorkError:
+        return None
+    values = tuple(map(build.number, point)) if point and known else failing_point(shop, task)
+    if values is None:
+        return None
+    exact = build.substitute_all(terms, dict(zip(task.names, values, strict=True)))
+    return {variable.name: value for variable, value in zip(used, exact, strict=True)}
 
 
 def _stated(

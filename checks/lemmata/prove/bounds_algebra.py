@@ -1,7 +1,7 @@
 """Proposals from the shape of a margin: its factors, a function to set apart, a root to square away."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -107,25 +107,30 @@ class Form:
                     (build.mul(sign, build.add(atom.term, build.div(rest, weight))), 1),
                 ]
 
-    def conjugations(self) -> Iterator[Factors]:
-        """a*sqrt(u) + b as (a^2*u - b^2)/(a*sqrt(u) - b)."""
+    def _sides(self, parts: Collection[Poly]) -> tuple[Expr, Expr]:
+        """Two parts of opposite signs, as the lesser and the greater side of an inequality between positive terms."""
+        by_sign = {self.sign(self.ring.render(part)): part for part in parts}
+        require(len(parts) == len(by_sign) == 2)
+        return self.ring.render(ring.scale(by_sign[-1], -1)), self.ring.render(by_sign[1])
+
+    def around_a_root(self) -> tuple[Expr, Expr]:
+        """The terms with the outermost square root, and those without it."""
         for index in reversed(self._varying_atoms(self.poly)):
-            parts = {monomial: dict(monomial).get(index, 0) % 1 for monomial in self.poly}
-            if self.ring.atoms[index].kind != "exp" and set(parts.values()) == {0, Fraction(1, 2)}:
-                other = self.oriented({m: -c if parts[m] else c for m, c in self.poly.items()})
-                yield [(self.ring.render(other), -1), *self.factors(self.ring.mul(self.poly, other))]
-                return
+            groups: dict[Fraction | int, Poly] = {}
+            for monomial, c in self.poly.items():
+                groups.setdefault(dict(monomial).get(index, 0) % 1, {})[monomial] = c
+            if self.ring.atoms[index].kind != "exp" and groups.keys() == {0, Fraction(1, 2)}:
+                return self._sides(groups.values())
+        raise RejectedError
 
     def two_exponentials(self) -> tuple[Expr, Expr]:
-        """The lesser and the greater of two positive terms, each with its own exponential factor."""
+        """Two sides, each with its own exponential factor."""
         groups: dict[Monomial, Poly] = {}
         for monomial, c in self.poly.items():
             atoms = [(self.ring.atoms[entry[0]], entry) for entry in monomial]
             key = tuple(e for atom, e in atoms if atom.term.free and (atom.kind == "exp" or e[1].denominator > 2))
             groups.setdefault(key, {})[monomial] = c
-        require(len(groups) == 2)
-        lesser, greater = sorted(groups.values(), key=lambda part: self.sign(self.ring.render(part)))
-        return self.ring.render(ring.scale(lesser, -1)), self.ring.render(greater)
+        return self._sides(groups.values())
 
     def has_tower(self) -> bool:
         """Whether it holds a power such as x^x, which differentiation only makes worse."""
@@ -153,7 +158,7 @@ class Form:
         atom, level = self.ring.atoms[index], build.neg(build.div(rest, self.ring.render(weight)))
         value = build.power(level, 1 / Fraction(power))
         for root in [value, build.neg(value)] if power % 2 == 0 else [value]:
-            if atom.kind == "variable":
+            if atom.term.op == "variable":
                 yield root
             elif atom.kind in _INVERSES:
                 inner = ring.sub(atom.args[0], self.algebra.normal(build.call(_INVERSES[atom.kind], root)))

@@ -23,6 +23,7 @@ from lemmata.prove.bounds_points import Point, Sighting, axes_of, centre, scope_
 
 Step = int | list[Any]
 _INAPPLICABLE = (RejectedError, UnsettledError, NoRuleError)
+_TAME = ("variable", "add", "sub", "mul", "div", "neg", "pow", "sqrt", "log", "log1p", "atan")
 _CLOSE = Fraction(1, 2**24)
 
 
@@ -89,10 +90,17 @@ class Moves:
         if end.anchor is None:
             return replace(end, rank=2 if self._clear_near(end) else 0, lost=True)
         value = self._value_at(self.sightings[0].point, end.index, end.anchor)
-        if not value.total:
+        if not value.total and self._is_open(end):
             return replace(end, rank=2 if self._clear_near(end) else 0, lost=True)
         corners = (self._value_at(corner, end.index, end.anchor) for corner in self._corners(end.index))
         return replace(end, rank=0 if _ties(value) else 1 if any(map(_ties, corners)) else 2)
+
+    def _is_open(self, end: End) -> bool:
+        span = self.task.box[end.index]
+        if end.anchor is not None and end.anchor.op == "number":
+            return span.low_open if end.side > 0 else span.high_open
+        bound = end.side, end.anchor
+        return any(fact.op == "lt" and bound_from(fact, name_of(end.index)) == bound for fact in self.task.facts)
 
     def _clear_near(self, end: End) -> bool:
         """Whether cutting alone would be rid of this end."""
@@ -115,7 +123,7 @@ class Moves:
             groups += [self._isolation()] if len(self.axes) == 1 and not isolated else []
             groups += [self._monotone(0), self._interior(), self._convex(), self._monotone(1)]
             groups += [self._isolation()] if len(self.axes) > 1 and not isolated else []
-            groups += [] if isolated else [self._conjugation(), self._logarithms(False)]
+            groups += [] if isolated else [self._reciprocal(), self._squares(), self._logarithms(False)]
             groups += [self._monotone(2)] if any(end.lost and end.rank == 0 for end in self.ends) else []
         else:
             groups.append(self._interior())
@@ -149,14 +157,19 @@ class Moves:
     def _isolation(self) -> Iterator[list[Any]]:
         yield from map(_product, self._form(self.term).isolations())
 
-    def _conjugation(self) -> Iterator[list[Any]]:
-        yield from map(_product, self._form(self.term).conjugations())
+    def _squares(self) -> Iterator[list[Any]]:
+        yield ["sides", "square", *map(write_term, self._form(self.term).around_a_root())]
+
+    def _reciprocal(self) -> Iterator[list[Any]]:
+        """Worth it where nothing grows faster than a power."""
+        if all(part.op in _TAME or not part.free for part in subterms(self.term)):
+            yield from (["reciprocal", end.index] for end in self.ends if end.anchor is None and end.rank == 0)
 
     def _logarithms(self, of_tower: bool) -> Iterator[list[Any]]:
         if any(part.op in ("exp", "pow") and part.free for part in subterms(self.term)):
             form = self._form(self.term)
             if form.has_tower() == of_tower:
-                yield ["logarithms", *map(write_term, form.two_exponentials())]
+                yield ["sides", "log", *map(write_term, form.two_exponentials())]
 
     def _monotone(self, rank: int) -> Iterator[list[Any]]:
         for end in self.ends:
@@ -197,7 +210,8 @@ class Moves:
             spans, middle = self.task.box, centre(self.task)
             for corner in product(*([spans[k].low, spans[k].high] for k in self.axes)):
                 moved = {name_of(k): exactly(x) for k, x in zip(self.axes, corner, strict=True) if x is not None}
-                if _ties(scope_at(self.shop, self.task, middle, moved).value(self.term)):
+                value = scope_at(self.shop, self.task, middle, moved).value(self.term)
+                if value.total and not value.nonzero:
                     yield ["convex", *map(str, corner)]
 
 

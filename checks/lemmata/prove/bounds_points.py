@@ -50,9 +50,13 @@ def centre(task: Task) -> Point:
 
 
 def scattered(task: Task) -> Iterator[Point]:
-    """A few points in general position, some of them near the ends."""
+    """A few points in general position, some of them near the ends, and then two at closed ends."""
     for k in range(len(_SHARES) if len(task.box) + len(task.facts) > 1 else 5):
         yield tuple(_at_share(span, _SHARES[(k * (2 * i + 1) + 3 * i) % 8]) for i, span in enumerate(task.box))
+    for side in (1, -1):
+        ends = [None if (span.high_open, span.low_open)[side > 0] else span.end(side) for span in task.box]
+        if any(end is not None for end in ends):
+            yield tuple(_at_share(s, _SHARES[0]) if end is None else end for s, end in zip(task.box, ends, strict=True))
 
 
 def scope_at(shop: Workshop, task: Task, point: Point, moved: Mapping[str, Interval] | None = None) -> Scope:

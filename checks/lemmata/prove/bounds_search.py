@@ -73,6 +73,9 @@ class Search:
             with suppress(RejectedError):
                 return self._follow(task, step, guesses)
         self._sample(task)
+        for axis in axes_of(task):
+            if not task.box[axis].interval.bounded and (found := self._guess(task, ["periodic", axis], guesses)):
+                return found
         return self._bisect(task, guesses)
 
     def _sample(self, task: Task) -> list[Sighting]:
@@ -136,6 +139,9 @@ class Search:
         shop.budget.spend(25 * len(task.box))
         if closes(shop, task, 0):
             return [0]
+        scope = shop.scope(task)
+        if scope is not None and scope.truth(task.goal) is Truth.NEVER_FALSE and task.goal.op != "after":
+            return self._follow(task, ["valued"], guesses)
         seen = self._look(task, centre(task))
         for *first, last in closing_steps(task, seen, depth):
             if closes(shop, premises(shop, task, first[0])[0] if first else task, last):
@@ -161,11 +167,13 @@ class Search:
         sightings = self._sample(task)
         inside = [sighting for sighting in (*sightings, seen) if sighting.broken is None]
         steps: list[Step] = []
-        if not inside:
+        if not inside and any(sighting.goal is not Truth.TRUE for sighting in (*sightings, seen)):
             failing = (
                 k for k, fact in enumerate(task.facts) if all(s.scope.truth(fact) is Truth.FALSE for s in sightings)
             )
             steps = [["refute", index] for index in failing]
+        elif not inside:
+            return None
         elif task.goal.op == "ne":
             signs = {s.scope.value(margin(task.goal)).positive for s in inside}
             steps = [["apart", 1 if signs.pop() else -1]] if len(signs) == 1 else []

@@ -23,17 +23,16 @@ _MOST_DERIVATIVES = 8
 def limit(shop: Workshop, task: Task, term: Expr, index: int, anchor: Expr | None, side: int) -> Expr:
     """As the variable falls (1) or rises (-1) to the anchor, or to infinity. It holds if the term has values there."""
     t = build.variable(name_of(index))
-    place = build.mul(-side, t) if anchor is None else build.add(anchor, build.mul(side, t))
-    near = Span(1 / _NEAR, None, True) if anchor is None else Span(Fraction(0), _NEAR, True, True)
-    approach = _Approach(shop, task.within(index, near), t.name, anchor is None)
+    place = build.div(-side, t) if anchor is None else build.add(anchor, build.mul(side, t))
+    approach = _Approach(shop, task.within(index, Span(Fraction(0), _NEAR, True, True)), t.name)
     return approach.limit(build.substitute(term, {t.name: place}), _MOST_DERIVATIVES)
 
 
 class _Approach:
-    """The variable t falls to 0, or rises to infinity."""
+    """The variable falls to 0."""
 
-    def __init__(self, shop: Workshop, near: Task, name: str, upwards: bool) -> None:
-        self.shop, self.name, self.upwards = shop, name, upwards
+    def __init__(self, shop: Workshop, near: Task, name: str) -> None:
+        self.name = name
         self.span, self.scope = near.intervals[name], shop.evaluator.scope.at(near.intervals)
         self.algebra = shop.algebra(near)
         self.known: dict[Expr, Expr | None] = {}
@@ -46,7 +45,7 @@ class _Approach:
         if self.name not in term.free:
             return self.tidy(term)
         if term.op == "variable":
-            return OO if self.upwards else ZERO
+            return ZERO
         if term not in self.known:
             self.known[term] = None
             for method in (self._by_continuity, self._by_order, self._as_quotient):
@@ -89,7 +88,7 @@ class _Approach:
         return OO if value.lo >= 0 else MINUS_OO
 
     def _by_order(self, term: Expr, depth: int) -> Expr:
-        form = order_near_end(self.scope, term, self.name, self.span, self.upwards)
+        form = order_near_end(self.scope, term, self.name, self.span, upper=False)
         if form is None or form.k.undefined:
             raise RejectedError
         if form.p < 0 and form.k.bounded:
@@ -119,7 +118,6 @@ class _Approach:
         rates = [derivative.slope(part, self.name) for part in (top, bottom)]
         quotient = build.div(*rates)
         require(is_plain(quotient))
-        for part in (build.div(top, bottom), quotient):
-            require(self.scope.value(part).total)
-            require(self.scope.truth(derivative.smooth(part, [self.name])) is Truth.TRUE)
+        require(self.scope.value(quotient).total and self.scope.value(build.div(top, bottom)).total)
+        require(self.scope.truth(derivative.smooth(build.div(top, bottom), [self.name])) is Truth.TRUE)
         return self.limit(quotient, depth - 1)

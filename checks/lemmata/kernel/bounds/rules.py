@@ -5,6 +5,7 @@ A step is `[rule, argument, ...]`. Arguments come from untrusted evidence, and t
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from lemmata.arithmetic import derivative
@@ -16,6 +17,7 @@ from lemmata.kernel.bounds.formulas import (
     defined,
     inequality,
     is_plain,
+    linear,
     margin,
     opposite,
     outer_parts,
@@ -26,11 +28,11 @@ from lemmata.kernel.bounds.formulas import (
     read_term,
     require,
 )
-from lemmata.kernel.bounds.tasks import Task, Workshop, name_of
+from lemmata.kernel.bounds.tasks import Span, Task, Workshop, name_of
 from lemmata.kernel.exact import reckoner
 from lemmata.kernel.exact.ladder import UnsettledError
 from lemmata.language import build
-from lemmata.language.tree import Expr
+from lemmata.language.tree import Expr, subterms
 
 MOST_SUMMANDS = 200
 
@@ -40,6 +42,13 @@ def enclose(shop: Workshop, task: Task) -> list[Task]:
     scope = None if task.goal is build.TRUE else shop.scope(task)
     require(scope is None or scope.truth(task.goal) is Truth.TRUE)
     return []
+
+
+def valued(shop: Workshop, task: Task) -> list[Task]:
+    """Intervals show the goal true wherever it has a value."""
+    scope = shop.scope(task)
+    require(scope is None or not scope.truth(task.goal).may_fail)
+    return [task.showing(defined(task.goal))]
 
 
 def tails(shop: Workshop, task: Task) -> list[Task]:
@@ -145,12 +154,45 @@ def eliminate(shop: Workshop, task: Task, index: object, variable: object) -> li
     return [shop.substituted(replace(rest, facts=(*rest.facts, *ends)), {name_of(axis): value})]
 
 
+def reciprocal(shop: Workshop, task: Task, variable: object) -> list[Task]:
+    """Put 1/x in the place of a variable that runs from some number to infinity, away from 0."""
+    axis = place_in(task.box, variable)
+    span, x = task.box[axis], build.variable(name_of(axis))
+    if span.high is None and span.low is not None and span.low > 0:
+        inverted = Span(Fraction(0), 1 / span.low, True, span.low_open)
+    elif span.low is None and span.high is not None and span.high < 0:
+        inverted = Span(1 / span.high, Fraction(0), span.high_open, True)
+    else:
+        raise RejectedError
+    return [shop.substituted(task.within(axis, inverted), {x.name: build.div(1, x)})]
+
+
+def periodic(shop: Workshop, task: Task, variable: object) -> list[Task]:
+    """The variable occurs only as sin, cos or tan of n*x + b, for whole n. So [-4, 4] holds a whole period."""
+    axis = place_in(task.box, variable)
+    name = name_of(axis)
+
+    def repeats(part: Expr) -> bool:
+        found = linear(part.args[0], name) if part.op in ("sin", "cos", "tan") else None
+        return found is not None and found[0].denominator == 1
+
+    require(build.variable(name) not in subterms(task.goal, enter=lambda part: not repeats(part)))
+    facts = tuple(fact for fact in task.facts if name not in fact.free)
+    return [replace(task.within(axis, Span(Fraction(-4), Fraction(4))), facts=facts)]
+
+
 def subtract(shop: Workshop, task: Task, index: object, multiple: object) -> list[Task]:
     """Take a positive multiple of a fact's margin from that of the goal."""
     fact, weight = task.facts[place_in(task.facts, index)], read_rational(multiple)
     term, strict = inequality(task.goal)
     require(weight > 0 and fact.op in ("lt", "le") and is_plain(margin(fact)))
     return [task.showing(positive(build.sub(term, build.mul(weight, margin(fact))), strict and fact.op == "le"))]
+
+
+def _require_equal(shop: Workshop, task: Task, left: Expr, right: Expr) -> None:
+    """At the points of the box where both have a value."""
+    algebra = shop.algebra(task)
+    require(algebra.factored(algebra.normal(build.sub(left, right)))[0] == 0)
 
 
 def product(shop: Workshop, task: Task, *factors: Any) -> list[Task]:
@@ -163,28 +205,28 @@ def product(shop: Workshop, task: Task, *factors: Any) -> list[Task]:
         nonzero = strict or n < 0
         needs.append(positive(base, nonzero) if n % 2 else build.ne(base, 0) if nonzero else defined(base))
         powers.append(build.power(base, n))
-    algebra = shop.algebra(task)  # it holds where each part has a value, which `needs` sees to
-    require(algebra.factored(algebra.normal(build.sub(term, build.mul(*powers))))[0] == 0)
+    _require_equal(shop, task, term, build.mul(*powers))
     return [task.showing(need) for need in needs]
 
 
-def logarithms(shop: Workshop, task: Task, lesser: object, greater: object) -> list[Task]:
-    """The margin is b - a for positive a and b, and log(a) is below log(b)."""
+def sides(shop: Workshop, task: Task, kind: object, lesser: object, greater: object) -> list[Task]:
+    """The margin is b - a, and the logarithms of a and b are in order, or their squares are and b is not negative."""
     term, strict = inequality(task.goal)
     a, b = read_term(lesser, task.names), read_term(greater, task.names)
-    algebra = shop.algebra(task)
-    require(algebra.factored(algebra.normal(build.sub(term, build.sub(b, a))))[0] == 0)
-    logs = positive(build.sub(build.call("log", b), build.call("log", a)), strict)
-    return [task.showing(defined(term)), task.showing(logs)]
+    require(kind in ("log", "square"))
+    _require_equal(shop, task, term, build.sub(b, a))
+    low, high = (build.call("log", side) if kind == "log" else build.power(side, 2) for side in (a, b))
+    return [task.showing(need) for need in (defined(term), build.le(0, b), positive(build.sub(high, low), strict))]
 
 
 # Each with its number of arguments, or None for any number.
 _RULES: dict[str, tuple[Callable[..., list[Task]], int | None]] = {
     rule.__name__: (rule, count)
     for count, rules in {
-        0: (enclose, tails, exact, logic),
-        1: (taylor, cases, apart, unfold, refute, alternatives),
-        2: (cut, eliminate, subtract, logarithms),
+        0: (enclose, valued, tails, exact, logic),
+        1: (taylor, cases, apart, unfold, refute, alternatives, reciprocal, periodic),
+        2: (cut, eliminate, subtract),
+        3: (sides,),
         4: (monotone,),
         None: (product, convex),
     }.items()

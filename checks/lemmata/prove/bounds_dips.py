@@ -1,0 +1,130 @@
+"""Homes in on narrow dips, poles and touching points: the boxes on which the goal looks worst are cut first."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from flint import arb
+
+from lemmata.arithmetic.budget import OutOfWorkError
+from lemmata.arithmetic.intervals import Truth
+from lemmata.arithmetic.intervals import interval as iv
+from lemmata.arithmetic.intervals.functions import RULES, pi
+from lemmata.arithmetic.intervals.scope import Scope
+from lemmata.kernel.bounds.formulas import RejectedError, margin
+from lemmata.kernel.bounds.rules import premises
+from lemmata.kernel.bounds.tasks import Span, Task, Workshop
+from lemmata.kernel.bounds.taylor import lower_bound
+from lemmata.kernel.exact import UnsettledError, reckoner
+from lemmata.kernel.exact.guesses import simple_rational
+from lemmata.language import build
+from lemmata.language.tree import Expr
+from lemmata.prove.bounds_boxes import cut_step
+from lemmata.prove.bounds_points import centre, look
+
+Values = tuple[Expr, ...]
+_DEEPEST = 36  # cuts of one variable
+
+
+@dataclass(frozen=True, order=True)
+class _Box:
+    rank: tuple[float, int]
+    task: Task = field(compare=False)
+    cuts: tuple[int, ...] = field(compare=False)
+    bottomless: bool = field(compare=False)  # nothing bounds the goal from below: a pole, or a difficult end
+
+
+def _slack(shop: Workshop, task: Task, scope: Scope, goal: Expr) -> float:
+    """Roughly, by how much the goal holds at the worst point of the box."""
+    truth = scope.truth(goal)
+    if truth is Truth.TRUE or truth.may_lack:
+        return math.inf if truth is Truth.TRUE else -math.inf
+    if goal.op in ("and", "or"):
+        return (min if goal.op == "and" else max)(_slack(shop, task, scope, part) for part in goal.args)
+    if goal.op not in ("lt", "le"):
+        return -math.inf
+    least: arb = scope.value(margin(goal)).lo
+    with suppress(RejectedError):
+        least = max(least, lower_bound(shop, task, margin(goal), 6 if len(goal.free) == 1 else 3))
+    return math.inf if least > 0 else float(least)
+
+
+def _special(span: Span) -> Expr | None:
+    """A fraction, a square root or a multiple of pi that is too simple to lie in so thin a span by chance."""
+    x = span.interval
+    if not x.bounded:
+        return None
+    if (value := simple_rational(x)) is not None:
+        return build.number(value)
+    if (value := simple_rational(iv.mul(x, x))) is not None:
+        return build.mul(1 if x.positive else -1, build.call("sqrt", value))
+    if (value := simple_rational(iv.div(x, pi()))) is not None:
+        return build.mul(value, build.PI)
+    value = simple_rational(RULES["log"](x)) if x.positive else None
+    return None if value is None else build.call("exp", value)
+
+
+def _tie_in(shop: Workshop, task: Task) -> Values | None:
+    """A touching point or a pole that no rational hits."""
+    places = zip(map(_special, task.box), centre(task), strict=True)
+    values = tuple(build.number(x) if special is None else special for special, x in places)
+    if all(value.op == "number" for value in values):
+        return None
+    goal, *facts = build.substitute_all([task.goal, *task.facts], dict(zip(task.names, values, strict=True)))
+    with suppress(UnsettledError), shop.ladder.share(0.3):
+        exact = reckoner(shop.budget, 512)
+        if all(exact.decide(fact) is Truth.TRUE for fact in facts) and not exact.decide(goal).may_hold:
+            return values
+    return None
+
+
+class _Hunt:
+    def __init__(self, shop: Workshop) -> None:
+        self.shop, self.serial = shop, count()
+        self.queues: tuple[list[_Box], list[_Box]] = [], []  # the lowest first, and the bottomless, largest first
+
+    def ranked(self, task: Task, cuts: tuple[int, ...]) -> Iterator[_Box]:
+        self.shop.budget.spend(15 * len(task.box))
+        scope = self.shop.scope(task)
+        slack = math.inf if scope is None else _slack(self.shop, task, scope, task.goal)
+        if slack < math.inf:
+            yield _Box((slack if slack > -math.inf else sum(cuts), next(self.serial)), task, cuts, slack == -math.inf)
+
+    def explore(self, box: _Box | None) -> Iterator[Values]:
+        """One cut. A bottomless box is followed all the way down, since its parts cannot be ranked."""
+        while box is not None:
+            task = box.task
+            seen = look(self.shop, task, centre(task))
+            if seen.refutes:
+                yield tuple(map(build.number, seen.point))
+                return
+            chosen = cut_step(self.shop, task, box.cuts, {})
+            if chosen is None or box.cuts[chosen[0]] >= _DEEPEST:
+                yield from filter(None, [_tie_in(self.shop, task)])
+                return
+            cuts = tuple(n + (k == chosen[0]) for k, n in enumerate(box.cuts))
+            parts = [part for half in premises(self.shop, task, chosen[1]) for part in self.ranked(half, cuts)]
+            deeper = [part for part in parts if part.bottomless]
+            box = deeper[next(self.serial) // 2 % len(deeper)] if deeper else None
+            self.push(part for part in parts if part is not box)
+
+    def push(self, boxes: Iterator[_Box]) -> None:
+        for box in boxes:
+            heapq.heappush(self.queues[box.bottomless], box)
+
+
+def failing_point(shop: Workshop, task: Task) -> Values | None:
+    """Values at which the facts are true and the goal is not. The two queues get equal shares of the work."""
+    hunt, spent = _Hunt(shop), [0.0, 0.0]
+    with suppress(OutOfWorkError):
+        hunt.push(hunt.ranked(task, (0,) * len(task.box)))
+        while any(hunt.queues):
+            turn = min((k for k in (0, 1) if hunt.queues[k]), key=spent.__getitem__)
+            before = shop.budget.steps
+            for values in hunt.explore(heapq.heappop(hunt.queues[turn])):
+                return values
+            spent[turn] += before - shop.budget.steps
+    return None
