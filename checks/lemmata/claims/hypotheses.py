@@ -11,6 +11,8 @@ from lemmata.language import build
 from lemmata.language.printing import show
 from lemmata.language.tree import Expr
 
+_SLACK = "1e-6"  # a limit is never attained, so without this a right one would be a tie that no search can settle
+
 
 @dataclass(frozen=True)
 class _Hypothesis:
@@ -86,7 +88,7 @@ def _of_density(law: _Member, y: str, t: str) -> Iterator[_Hypothesis]:
     for key, end, over in (("pdf_at_low", low, f"{low}, x"), ("pdf_at_high", high, f"x, {high}")):
         if key in given:
             nearby = f"({law}.pdf({t}) for {t} in Interval({over}) if {t} != ({end}))"
-            that = f"inf{nearby} <= {law}.pdf({end}) <= sup{nearby}"
+            that = f"(1 - {_SLACK})*inf{nearby} - {_SLACK} <= {law}.pdf({end}) <= (1 + {_SLACK})*sup{nearby} + {_SLACK}"
             yield _Hypothesis(key, f"{key} is the limit of the density", that, at_x)
 
 
@@ -100,7 +102,7 @@ def _of_tails(law: _Member, t: str) -> Iterator[_Hypothesis]:
     for tail in tails[:1]:
         yield _Hypothesis("range", f"the {tail} lies between 0 and 1", f"0 < {law}.{tail}(x) < 1", at_x)
         values = f"({law}.{tail}({t}) for {t} in Interval({low}, {high}) if ({low}) < {t} < ({high}))"
-        that = f"inf{values} == 0 and sup{values} == 1"
+        that = f"inf{values} < {_SLACK} and sup{values} > 1 - {_SLACK}"
         yield _Hypothesis("limits", f"the {tail} runs the whole way between 0 and 1", that, law.parameters)
         if "pdf" in given:
             that = f"diff({law}.{tail}(x), x) == {'-' * (tail == 'sf')}{law}.pdf(x)"

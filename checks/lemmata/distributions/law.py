@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from fractions import Fraction
 
 from lemmata.language import build
 from lemmata.language.build import FALSE, TRUE, ZERO, both, choose, eq, le, mul, power, sub
@@ -55,11 +56,15 @@ class Law(ABC):
 
     def ppf(self, p: Expr) -> Expr:
         """For 0 < p < 1, the least point where the cdf reaches p."""
+        if _is_nearly_one(p):
+            return Law.isf(self, sub(1, p))
         t = build.fresh()
         return build.binder("crossing", t, *self.ends(), sub(self.cdf(t), p))
 
     def isf(self, p: Expr) -> Expr:
         """For 0 < p < 1, the least point where the upper tail is down to p."""
+        if _is_nearly_one(p):
+            return Law.ppf(self, sub(1, p))
         t = build.fresh()
         return build.binder("crossing", t, *self.ends(), sub(p, self.sf(t)))
 
@@ -85,6 +90,11 @@ class Law(ABC):
         """A sufficient condition, which for a connected law is necessary too."""
         low, high = self.ends()
         return both(eq(low, build.MINUS_OO), eq(high, build.OO)) if self.connected else FALSE
+
+
+def _is_nearly_one(p: Expr) -> bool:
+    """Then the same quantile keeps more digits when it is found from the other tail."""
+    return p.op == "number" and p.value > Fraction(9999, 10000)
 
 
 def unless_infinite(mean: Expr, variance: Expr) -> Expr:

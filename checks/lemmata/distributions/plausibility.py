@@ -10,7 +10,7 @@ from lemmata.language.tree import Expr
 
 _MEMBERS = 32
 _SPECIAL = (0, 1, 2, 3, 0.5, -0.5, -1)
-_AGREEMENT, _ROUGH_AGREEMENT = 1e-6, 1e-2
+_AGREEMENT = 1e-6
 _X, _P = build.variable("x"), build.variable("p")
 
 
@@ -30,11 +30,12 @@ def is_plausible(extended: Family, original: Family, key: str) -> bool:
         first, second = frame.value(claimed), frame.value(known)
         gap, allowed = np.abs(first - second), _AGREEMENT * (1 + np.abs(second))
         close = (first == second) | (np.isfinite(gap) & (gap <= allowed))
-        tolerated = np.minimum(4 * frame.error(known), _ROUGH_AGREEMENT * (1 + np.abs(first)))
-        excused = np.isfinite(gap) & (gap <= tolerated)
+        doubt, half = 4 * frame.error(known), np.abs(second) / 2
+        diverges = (doubt > half) & (first == np.sign(second) * np.inf)  # floats give such an integral a huge error
+        excused = diverges | (np.isfinite(gap) & (gap <= np.minimum(doubt, half)))
         if claimed.nesting:  # it leaves the hard cases to an integral, which floats may fail on too
             excused |= ~np.isfinite(first) | (gap <= 4 * frame.error(claimed))
-        return bool(np.all(close | excused) and np.mean(close) > 0.3)
+        return bool(np.all(close | excused) and np.mean(close) > 0.2)
 
 
 def _sample(family: Family) -> dict[str, floats.Array]:

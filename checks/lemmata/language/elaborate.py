@@ -109,6 +109,8 @@ class _Reader:
         if definition.name in self.expanding:
             cycle = " -> ".join([*self.expanding[self.expanding.index(definition.name) :], definition.name])
             raise self.error(f"a definition cannot use itself: {cycle}", phrase)
+        if len(self.expanding) >= limits.TERM_DEPTH:
+            raise self.error(f"definitions use one another over {limits.TERM_DEPTH} deep", phrase)
         key = (definition.name, tuple(args))
         if key not in self.work.expansions:
             parameters = dict(zip(definition.parameters, args, strict=True))
