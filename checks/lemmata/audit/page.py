@@ -9,6 +9,7 @@ from lemmata.audit.analysis import Audit
 from lemmata.audit.theorems import CAVEATS
 from lemmata.render.files import write_atomically
 from lemmata.render.page import environment
+from lemmata.render.text import visible
 
 _DRAWN_GROUPS = 12
 _FILTERS = visible, wording.number, wording.people, wording.points, wording.percent, wording.span, wording.steps

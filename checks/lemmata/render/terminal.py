@@ -63,9 +63,8 @@ def _pairs(rows: Iterable[tuple[str, str]], sign: str = "=") -> Table:
 def _details(claim: Claim, result: Result, report: Report) -> Iterator[RenderableType]:
     failure, few = result.evidence.failure, len(report.entries) <= _FEW_CLAIMS
     if failure is not None:
-        yield _plain(
-            f"{claim.conclusion.text} {'is false' if result.verdict == 'refuted' else 'has no value'}{' at' * bool(result.witness)}"
-        )
+        fault = "is false" if result.verdict == "refuted" else "has no value"
+        yield _plain(f"{claim.conclusion.text} {fault}{' at' * bool(result.witness)}")
         yield _pairs(result.witness.items())
         if failure.values:
             yield _plain("where")
