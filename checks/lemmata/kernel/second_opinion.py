@@ -20,7 +20,7 @@ from lemmata.language.tree import COMPARISONS, EXTREMA, Expr, subterms
 
 
 def deciding(exact: Reckoner, condition: Expr) -> list[Expr]:
-    """The comparisons that gave a settled condition its truth. For `all` and `any`, those at the point that did."""
+    """The comparisons that gave a settled condition its truth. For `all` and `any`, those at one point."""
 
     def truth(part: Expr) -> Truth:
         with suppress(UnsettledError), exact.ladder.share(0.3):
@@ -37,10 +37,12 @@ def deciding(exact: Reckoner, condition: Expr) -> list[Expr]:
             yield from (found for arg in args if truth(arg).settled for found in visit(arg))
         elif op == "after" or (op == "if" and truth(args[0]).settled):
             yield from visit(args[2 if op == "if" and truth(args[0]) is Truth.FALSE else 1])
-        elif op in ("all", "any") and truth(part) is (Truth.FALSE if op == "all" else Truth.TRUE):
-            for point in _points(exact, part):
-                body = build.scoped_at(part, point)[1]
-                if truth(body) is truth(part):
+        elif op in ("all", "any"):
+            for point in [*_points(exact, part), *args[:2], build.ZERO]:
+                member = build.both(
+                    build.le(args[0], point), build.le(point, args[1]), build.lt(build.call("abs", point), build.OO)
+                )
+                if truth(member) is Truth.TRUE and truth(body := build.scoped_at(part, point)[1]) is truth(part):
                     yield from visit(body)
                     break
 
@@ -93,16 +95,18 @@ def _as_arb(x: Any) -> arb:
     return arb((int(-mantissa if sign else mantissa), int(exponent)))
 
 
-def disagreement(exact: Reckoner, comparisons: list[Expr], digits: int) -> str:
-    """Why the refutation cannot be issued, or nothing."""
+def disagreement(exact: Reckoner, comparisons: list[Expr], digits: int, required: bool) -> str:
+    """Why the refutation cannot be issued, or nothing. Unless an opinion is `required`, having none is no reason."""
     for side in dict.fromkeys(side for comparison in comparisons for side in comparison.args):
         if side.op == "number":
             continue
         enclosures = _enclosures(exact, side, digits)
         estimate = mpmath_estimate(side, digits, _hints(exact, side))
-        text = f"`{show(side)}`" if side.size < 40 else "a side of the conclusion"
+        text = f"`{show(side)}`" if side.size < 40 else "one side of a comparison"
         if estimate is None or not enclosures or mpmath.isnan(estimate.value) or mpmath.isnan(estimate.error):
-            return f"the conclusion is certified false, but there is no second opinion from mpmath on {text}"
+            if required:
+                return f"the conclusion is certified false, but there is no second opinion from mpmath on {text}"
+            continue
         lo, hi = (
             _as_arb(step(estimate.value, estimate.error, prec=8 * digits + 64, rounding=way)) for step, way in _OUTWARD
         )

@@ -9,9 +9,9 @@ from lemmata.arithmetic.budget import Budget
 from lemmata.arithmetic.intervals import Interval, exactly, fraction, precision
 from lemmata.arithmetic.intervals import interval as iv
 from lemmata.arithmetic.intervals.functions import power
-from lemmata.distributions.lowering import lower
 from lemmata.kernel.exact import BASE_BITS, Reckoner, UnsettledError, reckoner
 from lemmata.kernel.exact.reckoner import INFINITE_SIDE, NO_VALUE
+from lemmata.kernel.laws import KernelLowering
 from lemmata.language import build
 from lemmata.language.errors import InputError
 from lemmata.language.printing import show
@@ -33,9 +33,10 @@ def decimal_text(expr: Expr, digits: int) -> str:
     if expr.sort not in (Sort.REAL, Sort.TRUTH):
         raise InputError(f"this is {expr.sort.value}; only a number or a condition has a value to print")
     with precision(BASE_BITS):
-        exact, term = reckoner(Budget(_STEPS + _STEPS_PER_DIGIT * digits), max(8192, 16 * digits)), lower(expr)
+        exact = reckoner(Budget(_STEPS + _STEPS_PER_DIGIT * digits), max(8192, 16 * digits))
+        term = KernelLowering(exact)(expr)
         with suppress(UnsettledError), exact.ladder.share(0.8):
-            return show(exact.certain(term)) if expr.sort is Sort.TRUTH else _text(exact, term, digits, 32)
+            return exact.certain(term).op if expr.sort is Sort.TRUTH else _text(exact, term, digits, 32)
         if expr.sort is Sort.TRUTH:
             raise NotCertifiedError("neither intervals nor exact arithmetic settle this condition")
         with suppress(UnsettledError), exact.ladder.share(1):

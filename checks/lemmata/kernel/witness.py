@@ -7,9 +7,9 @@ from lemmata.arithmetic.budget import Budget
 from lemmata.arithmetic.intervals import Truth, precision
 from lemmata.arithmetic.operations import is_integer
 from lemmata.claims.claim import Claim, Instance
-from lemmata.distributions.lowering import Lowering
 from lemmata.kernel.exact import BASE_BITS, Reckoner, UnsettledError, reckoner
 from lemmata.kernel.findings import _SEAL, Finding, Holds, Inside, Outside, Refuted, Undefined, Unsettled
+from lemmata.kernel.laws import KernelLowering
 from lemmata.kernel.second_opinion import deciding, disagreement, is_tie
 from lemmata.kernel.sides import labelled_terms
 from lemmata.kernel.values import best_text
@@ -20,6 +20,7 @@ from lemmata.language.tree import Expr, Sort
 
 _STEPS = 250_000  # at effort 1
 _STEPS_TO_REPORT = 60_000
+_ASSUMPTION_DIGITS = 20
 
 
 def examine(claim: Claim, instance: Instance, effort: int = 1, digits: int = 50) -> Finding:
@@ -41,7 +42,10 @@ def examine(claim: Claim, instance: Instance, effort: int = 1, digits: int = 50)
             return Undefined(trial.instance, trial.values(), seal=_SEAL)
         tie, values = any(is_tie(trial.exact, comparison) for comparison in comparisons), trial.values()
         trial.exact.ladder.budget.steps = _STEPS_TO_REPORT * effort
-        doubt = disagreement(trial.exact, comparisons, digits)
+        doubt = disagreement(trial.exact, comparisons, digits, required=True)
+        for formula in claim.assumptions.values():
+            comparisons = deciding(trial.exact, trial.closed(formula.expr))
+            doubt = doubt or disagreement(trial.exact, comparisons, min(digits, _ASSUMPTION_DIGITS), required=False)
         return Unsettled(doubt) if doubt else Refuted(trial.instance, values, tie, seal=_SEAL)
 
 
@@ -63,7 +67,7 @@ class _Trial:
         self.claim = claim
         self.instance = {entry.name: instance[entry.name] for entry in claim.variables if entry.name in instance}
         self.exact: Reckoner = reckoner(Budget(_STEPS * effort), most_bits=2048 if effort < 3 else 8192)
-        self.lowering = Lowering()
+        self.lowering = KernelLowering(self.exact)
 
     def closed(self, expr: Expr) -> Expr:
         return self.lowering(build.substitute(expr, self.instance))

@@ -83,5 +83,6 @@ def gauss(scope: Scope, formula: Expr, name: str, box: Interval, tolerance: arb)
     if needed > 16 + scope.shared.bits // 2:
         return None
     points = -(-needed // 4) * 4
+    scope.shared.budget.spend(points * (ctx.prec / 256) ** 1.6)
     total = sum((weight * at(acb(centre + radius * x)).real for x, weight in _rule(points, ctx.prec)), arb(0))
     return from_ball(radius * total + arb(0, 1) * bound / arb(9) ** (points - 1))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from flint import arb, ctx
 
 from lemmata.arithmetic.intervals import interval as iv
-from lemmata.arithmetic.intervals.interval import ANY, INF, UNDEFINED, ZERO, Interval, point
+from lemmata.arithmetic.intervals.interval import ANY, INF, UNDEFINED, ZERO, Interval, meet, point
 from lemmata.arithmetic.intervals.quantifiers import everywhere
 from lemmata.arithmetic.intervals.scope import Scope
 from lemmata.arithmetic.intervals.sharp import gradient, sharp_truth
@@ -104,7 +104,12 @@ def root(scope: Scope, binder: Expr) -> Interval:
             continue
         found = _zero_in(scope, binder, span, box)
         if found is not None:
-            return (found if start is None else Interval(start, found.hi)).provided(not defined.may_lack)
+            # With a doubtful box to its left there might be no least zero.
+            return (
+                found.provided(not defined.may_lack)
+                if start is None
+                else meet(_from(start, span), Interval(start, found.hi))
+            )
         halves = span.split(box)
         stack += halves[::-1]
         if not halves or visit + 1 == 4 * scope.boxes:
@@ -113,7 +118,7 @@ def root(scope: Scope, binder: Expr) -> Interval:
 
 
 def _from(start: arb, span: Span) -> Interval:
-    return iv.meet(ANY, iv.meet(span.outer, Interval(start, INF)))
+    return meet(ANY, meet(span.outer, Interval(start, INF)))
 
 
 def _zero_in(scope: Scope, binder: Expr, span: Span, box: Interval) -> Interval | None:

@@ -32,18 +32,8 @@ class Form:
 
 
 class Ray:
-    def __init__(self, scope: Scope, name: str, box: Interval, upper: bool) -> None:
-        """The scope is over the box, and `usable` says whether the box is part of a ray towards this end."""
-        self.scope, self.name = scope, name
-        end, side = (box.hi, UNITY) if upper else (box.lo, iv.neg(UNITY))
-        if end.is_finite():
-            start = iv.reciprocal(point(box.width)).lo
-            self.variable = Form(point(end), iv.neg(side), Fraction(-1))
-        else:
-            start = iv.mul(side, box).lo
-            self.variable = Form(NAUGHT, side, Fraction(1))
-        self.usable = start > ZERO and (box.hi_open if upper else box.lo_open)
-        self.s = Interval(start, INF, False, True)
+    def __init__(self, scope: Scope, name: str, s: Interval, variable: Form) -> None:
+        self.scope, self.name, self.s, self.variable = scope, name, s, variable
         self.forms: dict[Expr, Form] = {}
 
     def to_the(self, p: Fraction) -> Interval:
@@ -126,7 +116,13 @@ class Ray:
         if op in ("add", "sub"):
             return self.add(others[0], a)
         if op in ("mul", "div"):
-            return self.mul(others[0], a if op == "mul" else self.power(a, Fraction(-1)))
+            product = self.mul(others[0], a if op == "mul" else self.power(a, Fraction(-1)))
+            if product.k.bounded or product.k.clearance > ZERO or not self.scope.value(expr).nonzero:
+                return product
+            # One factor outgrows every power. Their logarithms may still show which side wins.
+            size = self.exp(self.form(self.logarithm(expr)))
+            sign = Form(UNITY if self.scope.value(expr).positive else iv.neg(UNITY))
+            return product if size is None else self.mul(sign, size)
         if op == "pow" and expr.args[1].op == "number":
             return self.power(others[0], expr.args[1].value)
         if op == "pow" and self.scope.value(expr.args[0]).positive:
@@ -139,6 +135,22 @@ class Ray:
             return Form(NAUGHT, RULES[op](*sizes), p)
         return found or Form(iv.meet(RULES[op](*map(self.span, args)), self.scope.value(expr)))
 
+    def logarithm(self, expr: Expr) -> Expr:
+        """Of the absolute value of a term that is not 0."""
+        op, args = expr.op, expr.args
+        if op in ("mul", "div"):
+            return build.call("add" if op == "mul" else "sub", *map(self.logarithm, args))
+        if op == "pow" and self.scope.value(args[0]).nonzero:
+            return build.mul(args[1], self.logarithm(args[0]))
+        if op == "gamma" and self.scope.value(args[0]).positive:
+            return build.call("lgamma", args[0])
+        if op == "cosh":
+            x = build.call("abs", args[0])
+            return build.add(x, build.call("log", build.div(build.add(1, build.call("exp", build.mul(-2, x))), 2)))
+        value = self.scope.value(expr)
+        size = expr if value.positive else build.neg(expr) if value.negative else build.call("abs", expr)
+        return args[0] if op == "exp" else build.call("log", size)
+
     def _of_one_argument(self, expr: Expr, a: Form) -> Form | None:
         op, (*fixed, x) = expr.op, expr.args
         partial = OPERATIONS[op].slopes[-1]
@@ -147,7 +159,19 @@ class Ray:
             if near is not None:
                 return near
         if op in ("exp", "log"):
-            return self.exp(a) if op == "exp" else self.log(a)
+            return self.log(a) if op == "log" else self.exp(a) or self._exp_of_logarithms(x)
+        if op == "gamma" and self.span(a).lo >= 1:
+            return self.form(build.call("exp", build.call("lgamma", x)))
+        if op == "lgamma" and self.span(a).lo >= 1:  # lgamma(x) >= x*(log(x) - 2), by Stirling's inequality
+            least = iv.sub(RULES["log"](self.span(a)), exactly(2)).lo
+            return self.mul(Form(Interval(least, INF, False, True)), self.leading(a))
+        if op == "beta_i" and a.p < 0 and fixed[0].op == "number" and self.span(a).hi < 1:
+            # The integral of u^(a - 1)*(1 - u)^(b - 1) up to x is x^a/a times a value of the second factor.
+            gammas = [build.call("gamma", shape) for shape in (build.add(*fixed), build.add(fixed[0], 1), fixed[1])]
+            rest = iv.meet(hull(UNITY, iv.sub(UNITY, self.span(a))), UNIT)
+            factor = power(rest, self.scope.value(build.sub(fixed[1], 1)))
+            k = iv.mul(factor, self.scope.value(build.div(gammas[0], build.mul(*gammas[1:]))))
+            return self.mul(Form(k), self.power(a, fixed[0].value))
         if op in _REWRITTEN:
             return self.form(_REWRITTEN[op](x))
         side = self.span(a)
@@ -162,8 +186,34 @@ class Ray:
             return self.form(build.sub(limit, build.call("atan", build.div(1, x))))
         return None
 
+    def _exp_of_logarithms(self, exponent: Expr) -> Form | None:
+        """exp(c - k*log(s)^p) is at most exp(c)*s^-n, for p >= 1 and n <= k*log(S)^(p - 1)."""
+        if not self.s.lo > 2:
+            return None
+        slow = _LogRay(self)
+        a = slow.form(exponent)
+        rate = iv.mul(a.k, slow.to_the(a.p - 1))
+        if a.p < 1 or not rate.hi <= -1 / 8:
+            return None
+        n = iv.fraction(min(rate.clearance, arb(_STEEPEST))) * 8 // 1
+        return Form(NAUGHT, iv.mul(UNIT, RULES["exp"](a.c)), Fraction(-n, 8))
+
     def _less(self, small: Form) -> Form:
         return self.mul(Form(iv.neg(UNIT)), small)
+
+
+class _LogRay(Ray):
+    """Forms in log(s), for the tails of a log-normal law."""
+
+    def __init__(self, base: Ray) -> None:
+        super().__init__(base.scope, base.name, RULES["log"](base.s), Form(base.span(base.variable)))
+        self.base = base
+
+    def _form(self, expr: Expr) -> Form | None:
+        if expr.op != "log":
+            return super()._form(expr)
+        a = self.base.leading(self.base.form(expr.args[0]))
+        return Form(RULES["log"](a.k), exactly(a.p), Fraction(1)) if a.k.positive else None
 
 
 _X = build.fresh()
@@ -182,8 +232,14 @@ def _is_zero(x: Interval) -> bool:
 
 
 def _form_near_end(scope: Scope, expr: Expr, name: str, box: Interval, upper: bool) -> tuple[Ray, Form] | None:
-    ray = Ray(scope, name, box, upper)
-    formula = unbranched(scope, expr, frozenset([name])) if ray.usable else None
+    end, side = (box.hi, UNITY) if upper else (box.lo, iv.neg(UNITY))
+    if end.is_finite():
+        start, variable = iv.reciprocal(point(box.width)).lo, Form(point(end), iv.neg(side), Fraction(-1))
+    else:
+        start, variable = iv.mul(side, box).lo, Form(NAUGHT, side, Fraction(1))
+    usable = ZERO < start < INF and (box.hi_open if upper else box.lo_open)
+    formula = unbranched(scope, expr, frozenset([name])) if usable else None
+    ray = Ray(scope, name, Interval(start, INF, False, True), variable)
     return None if formula is None else (ray, ray.form(formula))
 
 

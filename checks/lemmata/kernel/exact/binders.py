@@ -20,7 +20,7 @@ from lemmata.language.build import FALSE, MINUS_OO, TRUE
 from lemmata.language.tree import Expr
 
 _MOST_BOXES = 24
-_PLAIN_POINTS = (0, 1, -1, Fraction(1, 2), 2, -2, 3)
+_PLAIN_POINTS = [build.number(Fraction(text)) for text in ("0", "1", "-1", "1/2", "2", "-2", "3")]
 
 
 def set_between(line: Line, low: Expr, high: Expr) -> list[Cell] | None:
@@ -103,10 +103,14 @@ def root(line: Line, binder: Expr) -> Expr:
     if whole is None:
         return NO_VALUE
     is_root = build.both(condition, build.eq(body, 0))
-    truths = list(chart(line, is_root, _doubtful(line, binder, whole, is_root, Truth.FALSE)))
-    first = next((cell for cell, truth in truths if truth is TRUE), None)
-    lacking = any(truth is NO_TRUTH for _, truth in truths)
-    return first.low if first is not None and first.is_point and not lacking else NO_VALUE
+    first, exists = None, line.ladder.quick.enclose(binder).total
+    for cell, truth in chart(line, is_root, _doubtful(line, binder, whole, is_root, Truth.FALSE)):
+        if truth is NO_TRUTH:
+            return NO_VALUE
+        first = cell if first is None and truth is TRUE else first
+        if first is not None and exists:
+            break
+    return first.low if first is not None and first.is_point else NO_VALUE
 
 
 def crossing(line: Line, binder: Expr) -> Expr:
@@ -144,11 +148,11 @@ def quantifier(line: Line, binder: Expr) -> Truth:
             if failed and not known.may_lack:
                 break
         finished = True
-    for point in map(build.number, () if finished else _PLAIN_POINTS):
+    for point in () if finished else _PLAIN_POINTS:
         member = build.both(build.le(binder.args[0], point), build.le(point, binder.args[1]))
         if not failed and (point.value.denominator == 1 or not binder.bound.integer) and exact.certain(member) is TRUE:
             with suppress(UnsettledError), line.ladder.share(0.3):
                 if line.at(condition, point) is FALSE:
                     failed, exact.points[binder] = True, point
-    truth = possibly(not failed, failed or not finished, not finished)
-    return known.meet(truth if binder.op == "all" else truth.negated())
+    found = possibly(not failed, failed or not finished, not finished)
+    return known.meet(found if binder.op == "all" else found.negated())

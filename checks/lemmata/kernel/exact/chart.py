@@ -137,10 +137,10 @@ class _Piece:
             for step in (0, 1 if op == "floor" else -1):
                 self.sign(build.sub(args[0], build.add(level, step)))
             return level
-        if op in ("pow", "binomial") and args[1].free:
-            if op == "binomial" or self.sign(args[0]) <= 0:
-                raise UnsettledError
+        if op == "pow" and args[1].op != "number" and self.sign(args[0]) > 0:
             return build.call("exp", build.mul(args[1], self.of(build.call("log", args[0]))))
+        if op in ("pow", "binomial") and args[1].free:
+            raise UnsettledError
         if self.of(OPERATIONS[op].domain(*args)) is not TRUE:
             return NO_VALUE
         # A function that is nowhere smooth on the cell has an argument that sits at the edge of its domain.

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_poly
 from lemmata.arithmetic.intervals import Interval
 from lemmata.arithmetic.intervals.functions import pi
 from lemmata.arithmetic.intervals.interval import div as divided
+from lemmata.arithmetic.intervals.sharp import slope
 from lemmata.kernel.exact import ring as forms
 from lemmata.kernel.exact.guesses import simple_rational
 from lemmata.kernel.exact.ladder import UnsettledError
@@ -48,13 +49,13 @@ def _solutions(line: Line, algebra: Algebra, formula: Expr) -> Iterator[Expr]:
     parts = by_variable_part(ring, algebra.normal(formula))
     indices = sorted({index for part in parts for index, _ in part})
     atoms = [ring.atoms[index] for index in indices]
-    if len(atoms) == 2 and atoms[0].kind == atoms[1].kind != "sum":  # f(a) - f(b)
+    if len(atoms) == 2 and atoms[0].kind == atoms[1].kind not in ("sum", "whole"):  # f(a) - f(b)
         yield from _solutions(line, algebra, sub(atoms[0].term.args[-1], atoms[1].term.args[-1]))
     if len(atoms) != 1:
         return
     atom, powers = atoms[0], [Fraction(part[0][1] if part else 0) for part in parts]
     for weight in parts.get((), {}):  # f(t) - f(c)
-        yield from (ring.atoms[i].term.args[-1] for i, _ in weight if ring.atoms[i].kind == atom.kind != "variable")
+        yield from (ring.atoms[i].term.args[-1] for i, _ in weight if ring.atoms[i].kind == atom.kind != "whole")
     if len(parts) == 1:
         levels = [ZERO]
     else:
@@ -96,9 +97,14 @@ def _roots(ring: Ring, coefficients: dict[int, Poly]) -> list[Expr]:
 
 
 def antiderivative(algebra: Algebra, formula: Expr) -> Expr | None:
-    """For sums of c*t^k*exp(a*t + b*t^2), with k whole unless a = b = 0."""
+    """For sums of c*t^k*exp(a*t + b*t^2), with k whole unless a = b = 0, and of sines and cosines of a*t + b."""
     ring, terms = algebra.ring, []
     for part, weight in by_variable_part(ring, algebra.normal(formula)).items():
+        wave = ring.single({part: Fraction(1)})
+        if wave is not None and wave.kind in ("sin", "cos"):
+            angle = wave.term.args[0]
+            terms.append(div(mul(ring.render(weight), call(wave.kind, sub(angle, div(PI, 2)))), slope(angle, T.name)))
+            continue
         k, exponent = Fraction(0), forms.constant(0)
         for index, exponent_of_atom in part:
             atom = ring.atoms[index]
@@ -106,7 +112,7 @@ def antiderivative(algebra: Algebra, formula: Expr) -> Expr | None:
                 return None
             k += exponent_of_atom if atom.term is T else 0
             exponent = forms.add(exponent, forms.scale(atom.args[0], exponent_of_atom) if atom.args else {})
-        rates, t = by_variable_part(ring, exponent), ring.atom(T, "variable")
+        rates, t = by_variable_part(ring, exponent), ring.atom(T, "whole")
         a, b = (ring.render(rates.pop(((t, n),), {})) for n in (1, 2))
         if rates or (exponent and not (k.denominator == 1 and 0 <= k <= 12)):
             return None

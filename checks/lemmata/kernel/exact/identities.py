@@ -47,7 +47,7 @@ def odd_or_even(ring: Ring, op: str, x: Poly) -> Expr | None:
 
 def _wave(quarters: int, ring: Ring, x: Poly) -> Expr | None:
     """sin(x + quarters*pi/2)."""
-    of_pi = ((ring.atom(PI, "pi"), 1),)
+    of_pi = ((ring.atom(PI, "whole"), 1),)
     turns, rest = x.get(of_pi, Fraction(0)), {m: c for m, c in x.items() if m != of_pi}
     if not rest:
         angle = (turns + Fraction(quarters, 2)) % 2

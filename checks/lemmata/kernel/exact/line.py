@@ -10,6 +10,7 @@ from flint import arb
 
 from lemmata.arithmetic.intervals import Interval, fraction, middle, split
 from lemmata.arithmetic.intervals.interval import INF, MINUS_INF, point
+from lemmata.arithmetic.intervals.sharp import slope
 from lemmata.arithmetic.intervals.tails import order_near_end
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.kernel.exact.guesses import simplest_between
@@ -146,10 +147,23 @@ class Line:
                 return end if part is T else self.exact.value(part)
             if part not in done:
                 try:
-                    done[part] = self._limit_of_operation(part, [visit(arg) for arg in part.args], cell)
+                    args = [visit(arg) for arg in part.args]
+                    if part.op == "div" and end not in INFINITE_SIDE:
+                        args = by_lhopital(part.args, args)
+                    done[part] = self._limit_of_operation(part, args, cell)
                 except UnsettledError:
                     done[part] = self._limit_by_order(part, cell, upper)
             return done[part]
+
+        def by_lhopital(sides: Sequence[Expr], limits: list[Expr]) -> list[Expr]:
+            """For 0/0, the limits of the first derivatives for which that of the denominator is real and not 0."""
+            later = limits
+            for _ in range(4):
+                if any(self.exact.order(limit, ZERO) != {0} for limit in later):
+                    return later if later[1] not in INFINITE_SIDE and self.exact.sign(later[1]) else limits
+                sides = [slope(side, T.name) for side in sides]
+                later = [visit(side) for side in sides]
+            return limits
 
         try:
             return visit(formula)

@@ -54,8 +54,8 @@ class Algebra:
             return constant(term.value)
         if op in ("oo", "undefined", "unknown"):
             raise UnsettledError
-        if op not in OPERATIONS or op in ("min", "max"):  # their arguments need not be real
-            return {((self.ring.atom(term, op), 1),): Fraction(1)}
+        if op not in OPERATIONS or op in ("min", "max"):
+            return self.keep_whole(term)
         args = [self.normal(arg) for arg in term.args]
         if op in ("add", "sub"):
             return add(*args) if op == "add" else sub(*args)
@@ -76,6 +76,11 @@ class Algebra:
         if rewritten is None:
             rewritten = odd_or_even(self.ring, op, args[-1])
         return self.opaque(op, *args) if rewritten is None else self.normal(rewritten)
+
+    def keep_whole(self, term: Expr) -> Poly:
+        """Make it an atom, for a real term whose parts might not be real."""
+        self.forms[term] = {((self.ring.atom(term, "whole"), 1),): Fraction(1)}
+        return self.forms[term]
 
     def opaque(self, op: str, *args: Poly) -> Poly:
         term = build.call(op, *map(self.ring.render, args))

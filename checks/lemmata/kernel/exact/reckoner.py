@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lemmata.arithmetic.budget import Budget
-from lemmata.arithmetic.intervals import Interval, Truth
+from lemmata.arithmetic.intervals import Interval, Truth, meet
 from lemmata.arithmetic.intervals.truth import conjunction, disjunction, equivalence, possibly
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.kernel.exact import ring
@@ -43,6 +43,7 @@ class Reckoner:
         self.solve, self.settle = solve, settle  # for the binders and shapes
         self.values: dict[Expr, Expr | None] = {}
         self.truths: dict[Expr, Truth] = {}
+        self.equivalents: dict[Expr, Expr] = {}  # for a condition, one with the same truth that is easier to decide
         self.differences: dict[Expr, Signs] = {}
         self.points: dict[Expr, Expr] = {}  # where an extremum is attained, or the point that settles `all` or `any`
         self.bounds: dict[Expr, Expr] = {}  # for a sup or inf that is left as it is, a value of its body
@@ -74,11 +75,20 @@ class Reckoner:
             return self.value(args[1]) if self.has_value(args[0]) else NO_VALUE
         if op in BINDERS:
             with self.ladder.share(0.7):
-                return self.solve(self.with_values_inside(term))
+                return self._cross_checked(term, self.solve(self.with_values_inside(term)))
         if op not in OPERATIONS:
             raise UnsettledError
         values = [self.value(arg) for arg in args]
         return NO_VALUE if NO_VALUE in values else self._operation(op, values)
+
+    def _cross_checked(self, binder: Expr, value: Expr) -> Expr:
+        """Two methods that disagree would mean a bug in one of them, so neither is believed."""
+        known = self.ladder.quick.scope.values.get(binder)
+        if known is not None and (
+            known.total if value is NO_VALUE else meet(known, self.ladder.enclose(value)).undefined
+        ):
+            raise UnsettledError
+        return value
 
     def _operation(self, op: str, args: list[Expr]) -> Expr:
         if op in ("min", "max", "abs"):
@@ -119,6 +129,7 @@ class Reckoner:
                     return NO_VALUE if value.undefined else OO if value.positive else MINUS_OO
                 if value.total and value.real:
                     self.values[term] = term
+                    self.algebra.keep_whole(term)
                     with suppress(UnsettledError):
                         self._learn_about(term)
                     return term
@@ -152,7 +163,7 @@ class Reckoner:
     def with_values_inside(self, binder: Expr) -> Expr:
         """The same binder, with each closed part of it replaced by its value or truth where that can be had."""
         found: dict[Expr, Expr] = {}
-        for part in subterms(*binder.args, enter=lambda part: bool(part.free) or part.sort is Sort.FUNCTION):
+        for part in subterms(*binder.args, enter=lambda part: bool(part.free)):
             if not part.free and part.args and part.sort in (Sort.REAL, Sort.TRUTH):
                 with suppress(UnsettledError):
                     found[part] = self.value(part) if part.sort is Sort.REAL else self.certain(part)
@@ -216,7 +227,7 @@ class Reckoner:
             if atom is not None and atom.term in self.bounds:
                 body = ring.scale(self.algebra.normal(self.bounds[atom.term]), c)
                 if self.algebra.is_zero(ring.add(poly, {monomial: -c}, body)):
-                    return frozenset([0, 1 if (c > 0) == (atom.kind == "sup") else -1])
+                    return frozenset([0, 1 if (c > 0) == (atom.term.op == "sup") else -1])
         return frozenset([-1, 0, 1])
 
     def certain(self, condition: Expr) -> Expr:
@@ -241,7 +252,10 @@ class Reckoner:
         if op in ("not", "iff"):
             return self.decide(args[0]).negated() if op == "not" else equivalence(*map(self.decide, args))
         truth = Truth.UNKNOWN
-        if op not in ("if", "after"):
+        if condition in self.equivalents:
+            with suppress(UnsettledError), self.ladder.share(0.5):
+                truth = self.decide(self.equivalents[condition])
+        if not truth.settled and op not in ("if", "after"):
             with suppress(UnsettledError), self.ladder.share(0.5):
                 truth = self.ladder.quick.decide(condition)
         if truth.settled or not args:

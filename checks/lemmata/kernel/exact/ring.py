@@ -24,7 +24,7 @@ _MOST_EXPANDED = 24  # a higher power of a sum stays as it is
 @dataclass(frozen=True, eq=False)
 class Atom:
     term: Expr
-    kind: str  # "prime", "sum", or the operation at the top of the term
+    kind: str  # "prime", "sum", "whole" for a term that is not looked into, or the operation at the top of the term
     args: tuple[Poly, ...] = ()  # of a sum, the sum itself; of exp, one monomial
 
 

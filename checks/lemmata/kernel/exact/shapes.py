@@ -13,6 +13,7 @@ from lemmata.kernel.exact.line import Cell, Line, T
 from lemmata.kernel.exact.reckoner import INFINITE_SIDE, NO_VALUE
 from lemmata.kernel.exact.zeros import zeros
 from lemmata.language import build
+from lemmata.language.build import MINUS_OO, OO
 from lemmata.language.tree import Expr
 
 Piece = tuple[Cell, Expr]
@@ -23,6 +24,8 @@ def shape(line: Line, node: Expr) -> Truth:
     function, *ends = node.args
     if function.op != "lambda":
         raise UnsettledError
+    if not ends:
+        return _of_a_law(line, node)
     whole = set_between(line, *ends)
     if whole is None:
         return Truth.UNDEFINED
@@ -36,14 +39,39 @@ def shape(line: Line, node: Expr) -> Truth:
         if any(formula in INFINITE_SIDE for _, formula in pieces):
             raise UnsettledError
         if name == "continuous":
-            tests = (not jump for jump in _jumps(line, pieces))
-        else:
-            tests = (_rises if name in ("increasing", "decreasing") else _bends_up)(line, pieces, strict)
-        return Truth.TRUE if all(tests) else Truth.FALSE
+            return Truth.FALSE if any(_jumps(line, pieces)) else Truth.TRUE
+        tests = _rises if name in ("increasing", "decreasing") else _bends_up
+        return Truth.TRUE if all(tests(line, pieces, strict)) else Truth.FALSE
     if name == "continuous":
         raise UnsettledError
     broken = line.ladder.quick.decide(_on_pairs(name in ("convex", "concave"), function, *ends)) is Truth.FALSE
     return Truth.FALSE if broken else Truth.UNKNOWN
+
+
+def _of_a_law(line: Line, node: Expr) -> Truth:
+    """The nodes of `kernel.laws`: the name of a law's shape, with the function that shows it."""
+    pieces = list(chart(line, build.apply(node.args[0], T), [Cell(MINUS_OO, OO)]))
+    tests = _ratio_rises if node.name.endswith("mlrp") else _bends_up_where_finite
+    return Truth.TRUE if all(tests(line, pieces, node.name.startswith("strict"))) else Truth.FALSE
+
+
+def _ratio_rises(line: Line, pieces: list[Piece], strict: bool) -> Iterator[bool]:
+    """Over the points where it has a value. It need rise strictly only where it is finite."""
+    pieces = [piece for piece in pieces if piece[1] is not NO_VALUE]
+    for cell, formula in pieces:
+        yield cell.is_point or formula in INFINITE_SIDE or _not_negative(line, slope(formula, T.name), cell, strict)
+    for (left, right), jump in zip(pairwise(pieces), _jumps(line, pieces), strict=True):
+        yield jump >= (strict and left[0].is_point and right[0].is_point and left[1] not in INFINITE_SIDE)
+
+
+def _bends_up_where_finite(line: Line, pieces: list[Piece], strict: bool) -> Iterator[bool]:
+    """It is finite on one interval, and oo outside that."""
+    if any(formula is NO_VALUE for _, formula in pieces):
+        raise UnsettledError
+    inside = [index for index, (_, formula) in enumerate(pieces) if formula is not OO]
+    pieces = pieces[inside[0] : inside[-1] + 1] if inside else []
+    yield not any(formula in INFINITE_SIDE for _, formula in pieces)
+    yield from _bends_up(line, pieces, strict)
 
 
 def _on_pairs(convex: bool, function: Expr, low: Expr, high: Expr) -> Expr:

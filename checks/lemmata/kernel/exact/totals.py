@@ -51,7 +51,7 @@ def _over_piece(line: Line, formula: Expr, cell: Cell) -> Expr:
         proposal = antiderivative(algebra, formula)
         primitive = NO_VALUE if proposal is None else formula_on(line, proposal, cell)
         if primitive is not NO_VALUE and not algebra.normal(build.sub(slope(primitive, T.name), formula)):
-            # Such an integrand keeps one sign near each end, so this is no conditional convergence.
+            # Such an integrand cannot oscillate as it dies away, so this is no conditional convergence.
             return build.sub(line.limit(primitive, cell, True), line.limit(primitive, cell, False))
     for shift in (
         ZERO,

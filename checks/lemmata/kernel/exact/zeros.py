@@ -81,24 +81,32 @@ def _factors(line: Line, algebra: Algebra, poly: Poly) -> list[Poly] | None:
 def _of_factor(line: Line, algebra: Algebra, factor: Poly, cell: Cell, depth: int) -> list[Expr] | None:
     if depth > _MOST_DERIVATIVES:
         raise UnsettledError
-    formula = algebra.ring.render(factor)
-    rate = slope(formula, T.name)
-    if depth < 3 and _is_short(algebra, rate):
-        with suppress(UnsettledError), line.ladder.share(0.5):
-            return _between_turns(line, formula, cell, depth)
-    # Far out, one exponential outweighs the others: dividing by it lets intervals see that.
+    # Dividing by the exponential of one term keeps the zeros. It may shorten the derivative, or tame a tail.
     parts = list(by_variable_part(algebra.ring, factor))[:6]
     weights = [tuple(entry for entry in part if algebra.ring.atoms[entry[0]].kind == "exp") for part in parts]
-    divisors = [algebra.ring.product(ring.raised(weight, -1)) for weight in dict.fromkeys(weights) if weight]
-    scaled = [algebra.ring.render(algebra.ring.mul(factor, divisor)) for divisor in divisors]
+    divisors = [algebra.ring.product(ring.raised(weight, -1)) for weight in dict.fromkeys([(), *weights])]
+    variants = [algebra.ring.render(algebra.ring.mul(factor, divisor)) for divisor in divisors]
+    lengths = {variant: _length(algebra, slope(variant, T.name)) for variant in variants}
+    formula = min(variants, key=lengths.__getitem__)
+    if depth < 3 and lengths[formula] <= 2:
+        with suppress(UnsettledError), line.ladder.share(0.5):
+            return _between_turns(line, formula, cell, depth)
+    if not depth:
+        with suppress(UnsettledError), line.ladder.share(0.5):
+            return _by_paving(line, [formula, *variants], cell, depth, _MOST_BOXES)
+    return _by_paving(line, [formula, *variants], cell, depth, _MOST_BOXES * (1 if depth else 12))
+
+
+def _by_paving(line: Line, variants: list[Expr], cell: Cell, depth: int, boxes: int) -> list[Expr] | None:
+    formula, rate = variants[0], slope(variants[0], T.name)
 
     def clear(box: Interval) -> bool | None:
-        if any(line.enclose(form, box).nonzero for form in [formula, *([] if box.bounded else scaled)]):
+        if any(line.enclose(form, box).nonzero for form in ([formula] if box.bounded else variants)):
             return True
         return None if box.bounded and line.ladder.of_real(rate, {T.name: box}).nonzero else False
 
     found: list[Expr] = []
-    for part in line.remaining(cell, clear, _MOST_BOXES):
+    for part in line.remaining(cell, clear, boxes):
         more = _between_turns(line, formula, part, depth)
         if more is None:  # an analytic function that is 0 on an interval is 0 throughout
             return None
@@ -106,12 +114,15 @@ def _of_factor(line: Line, algebra: Algebra, factor: Poly, cell: Cell, depth: in
     return found
 
 
-def _is_short(algebra: Algebra, rate: Expr) -> bool:
-    """Whether the zeros of this derivative are likely to cost less than paving would."""
-    factors = [algebra.ring.product(((atom, 1),)) for atom, k in algebra.factored(algebra.normal(rate))[1] if k > 0]
-    parts = [by_variable_part(algebra.ring, factor) for factor in factors]
-    kinds = {algebra.ring.atoms[atom].kind for part in parts for monomial in part for atom, _ in monomial}
-    return kinds.isdisjoint(("sin", "cos")) and all(len(part) <= 2 for part in parts)
+def _length(algebra: Algebra, rate: Expr) -> int:
+    """A guess at how hard its zeros are to find: the terms in its longest factor, and more for a wave."""
+    try:
+        monomial = algebra.factored(algebra.normal(rate))[1]
+    except UnsettledError:
+        return _MOST_BOXES
+    parts = [by_variable_part(algebra.ring, algebra.ring.product(((atom, 1),))) for atom, k in monomial if k > 0]
+    kinds = {algebra.ring.atoms[atom].kind for part in parts for product in part for atom, _ in product}
+    return max(map(len, parts), default=0) + 2 * (not kinds.isdisjoint(("sin", "cos")))
 
 
 def _between_turns(line: Line, formula: Expr, cell: Cell, depth: int) -> list[Expr] | None:

@@ -1,0 +1,40 @@
+"""The shapes of laws that are defined over pairs of points, as shapes of one function.
+
+`mlrp(F, G)` says just that log(g/f) never falls, over the points where f and g are finite and not both 0.
+`log_concave(F)` says just that -log(f) is convex, where it counts as oo if f is 0 and may never be -oo.
+"""
+
+from lemmata.distributions import shapes
+from lemmata.distributions.lowering import Lowering
+from lemmata.kernel.exact import Reckoner
+from lemmata.language import build
+from lemmata.language.build import MINUS_OO, OO, TRUE, both, call, choose, lt, provided
+from lemmata.language.tree import Expr, conjuncts
+
+_OVER_PAIRS = ("mlrp", "strict_mlrp", "log_concave", "strictly_log_concave")
+
+
+class KernelLowering(Lowering):
+    """It gives the usual formulas, and tells the reckoner what their definitions over pairs are equivalent to."""
+
+    def __init__(self, exact: Reckoner) -> None:
+        super().__init__()
+        self.exact = exact
+
+    def __call__(self, expr: Expr) -> Expr:
+        if expr.op == "shape" and expr.data in _OVER_PAIRS and not expr.free and expr not in self.done:
+            laws, t = [self.law(arg) for arg in expr.args], build.fresh()
+            over_pairs = conjuncts(shapes.definition(expr.name, *laws))[-1]
+            if over_pairs.op == "all":
+                densities = [law.density(t, 0) for law in laws]
+                defined = build.binder("all", t, MINUS_OO, OO, both(*(build.after(f, TRUE) for f in densities)))
+                function = build.function(lambda x: _log_ratio(*(law.density(x, 0) for law in laws)))
+                self.exact.equivalents[over_pairs] = both(defined, build.shape(expr.name, function))
+        return super().__call__(expr)
+
+
+def _log_ratio(f: Expr, g: Expr | None = None) -> Expr:
+    if g is None:
+        return choose(lt(0, f), build.neg(call("log", f)), OO)
+    where_f_is_positive = choose(lt(0, g), build.sub(call("log", g), call("log", f)), MINUS_OO)
+    return provided(both(lt(f, OO), lt(g, OO)), choose(lt(0, f), where_f_is_positive, provided(lt(0, g), OO)))
