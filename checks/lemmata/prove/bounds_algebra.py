@@ -8,11 +8,11 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from lemmata.arithmetic.intervals.scope import Scope
 from lemmata.kernel.bounds.formulas import RejectedError, require
-from lemmata.kernel.exact import ring
+from lemmata.kernel.exact import UnsettledError, ring
 from lemmata.kernel.exact.normal import Algebra
 from lemmata.kernel.exact.ring import Monomial, Poly
 from lemmata.language import build
-from lemmata.language.tree import Expr, subterms
+from lemmata.language.tree import Expr
 
 Factors = list[tuple[Expr, int]]
 _MOST_TERMS, _MOST_DEGREE = 250, 120  # factoring cannot be interrupted
@@ -93,19 +93,27 @@ class Form:
     def _varying_atoms(self, poly: Poly) -> list[int]:
         return sorted({index for monomial in poly for index, _ in monomial if self.ring.atoms[index].term.free})
 
+    def awkward_atoms(self, name: str) -> int:
+        """How many functions of this variable it holds that differentiation could get rid of."""
+        atoms = (self.ring.atoms[index] for index in self._varying_atoms(self.poly))
+        return sum(atom.kind in _SIMPLER_SLOPE and name in atom.term.free for atom in atoms)
+
     def isolations(self) -> Iterator[Factors]:
-        """a*g + b as a*(g + b/a), for a function g whose slope is simpler than itself."""
+        """a*g + b as a*(g + b/a), for a sum g of functions whose slopes are simpler than themselves."""
+        weights = {}
         for index in self._varying_atoms(self.poly):
-            atom, groups = self.ring.atoms[index], self._by_power_of(index)
-            if atom.kind not in _SIMPLER_SLOPE or groups.keys() != {0, 1}:
-                continue
-            weight, rest = self.ring.render(groups[Fraction(1)]), self.ring.render(groups[Fraction(0)])
-            if weight.free & atom.term.free:
-                sign = self.sign(weight)
-                yield [
-                    (build.mul(sign, weight), 1),
-                    (build.mul(sign, build.add(atom.term, build.div(rest, weight))), 1),
-                ]
+            groups = self._by_power_of(index)
+            if self.ring.atoms[index].kind in _SIMPLER_SLOPE and groups.keys() == {0, 1}:
+                weights[index] = groups[Fraction(1)]
+        shapes = {index: ring.scale(weight, 1 / ring.leading(weight)) for index, weight in weights.items()}
+        for index, shape in shapes.items():
+            alike = [other for other in shapes if shapes[other] == shape]
+            weight = self.ring.render(shape)
+            if index == alike[0] and weight.free & self.ring.atoms[index].term.free:
+                apart = {((other, 1),): ring.leading(weights[other]) for other in alike}
+                rest = self.ring.render(ring.sub(self.poly, self.ring.mul(shape, apart)))
+                sign, quotient = self.sign(weight), build.add(self.ring.render(apart), build.div(rest, weight))
+                yield [(build.mul(sign, weight), 1), (build.mul(sign, quotient), 1)]
 
     def _sides(self, parts: Collection[Poly]) -> tuple[Expr, Expr]:
         """Two parts of opposite signs, as the lesser and the greater side of an inequality between positive terms."""
@@ -123,27 +131,25 @@ class Form:
                 return self._sides(groups.values())
         raise RejectedError
 
-    def two_exponentials(self) -> tuple[Expr, Expr]:
-        """Two sides, each with its own exponential factor."""
+    def around_a_tower(self) -> tuple[Expr, Expr]:
+        """Two sides, each with its own factor such as x^x or exp(x^2), which differentiation only makes worse."""
         groups: dict[Monomial, Poly] = {}
         for monomial, c in self.poly.items():
-            atoms = [(self.ring.atoms[entry[0]], entry) for entry in monomial]
-            key = tuple(e for atom, e in atoms if atom.term.free and (atom.kind == "exp" or e[1].denominator > 2))
-            groups.setdefault(key, {})[monomial] = c
+            groups.setdefault(tuple(entry for entry in monomial if self._is_tower(entry[0])), {})[monomial] = c
         return self._sides(groups.values())
 
-    def has_tower(self) -> bool:
-        """Whether it holds a power such as x^x, which differentiation only makes worse."""
-        atoms = [self.ring.atoms[index] for index in self._varying_atoms(self.poly)]
-        inside = subterms(*(atom.term for atom in atoms if atom.kind == "exp"))
-        return any(part.op == "log" and part.free for part in inside)
+    def _is_tower(self, index: int) -> bool:
+        atom = self.ring.atoms[index]
+        varying = self._varying_atoms(atom.args[0]) if atom.kind == "exp" else []
+        straight = all(dict(m).get(k) == 1 and not self.ring.atoms[k].term.args for k in varying for m in atom.args[0])
+        return len(varying) > 1 or not straight
 
     def zeros(self, name: str) -> Iterator[Expr]:
         """Values of a variable, in terms of the others, at which one of the factors vanishes."""
         for part, n in self.split(self.poly)[1]:
             try:
                 yield from self._solved(part, name) if n > 0 else ()
-            except RejectedError:
+            except (RejectedError, UnsettledError):
                 continue
 
     def _solved(self, poly: Poly, name: str) -> Iterator[Expr]:

@@ -54,6 +54,11 @@ class Moves:
     def difficult(self) -> bool:
         return any(end.rank < 2 for end in self.ends)
 
+    def hopeless(self, depth: int) -> bool:
+        """Whether no further cut can help, once every proposal has failed at this depth."""
+        worst = [end for end in self.ends if end.rank < 2]
+        return depth >= (5 if len(self.axes) > 1 or any(end.anchor is None for end in worst) else 12) and bool(worst)
+
     def _ends(self) -> Iterator[End]:
         for index, side in product(self.axes, (1, -1)):
             bounds = [bound_from(fact, name_of(index)) for fact in self.task.facts]
@@ -110,6 +115,8 @@ class Moves:
         elif end.anchor.op == "number":
             span = span.beyond(end.anchor.value + end.side * _CLOSE, -end.side, False)
         near = self.task.within(end.index, span)
+        if self.shop.scope(near) is None:
+            return True
         return self.shop.evaluator.decide(near.goal, near.intervals, sharp=True) is Truth.TRUE
 
     def _form(self, term: Expr) -> Form:
@@ -119,11 +126,11 @@ class Moves:
         """The likeliest first. The flags say what has just been done to this margin."""
         groups = [self._from_facts(), *([] if factored else [self._factoring()])]
         if self.difficult:
-            groups += [] if isolated else [self._logarithms(True)]
+            groups += [] if isolated else [self._logarithms()]
             groups += [self._isolation()] if len(self.axes) == 1 and not isolated else []
             groups += [self._monotone(0), self._interior(), self._convex(), self._monotone(1)]
             groups += [self._isolation()] if len(self.axes) > 1 and not isolated else []
-            groups += [] if isolated else [self._reciprocal(), self._squares(), self._logarithms(False)]
+            groups += [] if isolated else [self._reciprocal(), self._squares()]
             groups += [self._monotone(2)] if any(end.lost and end.rank == 0 for end in self.ends) else []
         else:
             groups.append(self._interior())
@@ -151,7 +158,7 @@ class Moves:
                     self._cases(index, root) for root in form.zeros(name_of(index)) if self._inside(index, root)
                 )
             return
-        if self.difficult or len(self.axes) > 1 or any(n % 2 == 0 or base is build.ZERO for base, n in factors):
+        if self.difficult or any((n > 0 and n % 2 == 0) or base is build.ZERO for base, n in factors):
             yield _product(factors)
 
     def _isolation(self) -> Iterator[list[Any]]:
@@ -165,21 +172,27 @@ class Moves:
         if all(part.op in _TAME or not part.free for part in subterms(self.term)):
             yield from (["reciprocal", end.index] for end in self.ends if end.anchor is None and end.rank == 0)
 
-    def _logarithms(self, of_tower: bool) -> Iterator[list[Any]]:
+    def _logarithms(self) -> Iterator[list[Any]]:
         if any(part.op in ("exp", "pow") and part.free for part in subterms(self.term)):
             form = self._form(self.term)
-            if form.has_tower() == of_tower:
-                yield ["sides", "log", *map(write_term, form.two_exponentials())]
+            if not any(part.op in ("erf", "erfc") for part in subterms(self.term)):
+                yield ["sides", "log", *map(write_term, form.around_a_tower())]
 
     def _monotone(self, rank: int) -> Iterator[list[Any]]:
         for end in self.ends:
-            if end.rank == rank and not (end.lost and rank == 2):
+            if end.rank == rank and not (end.lost and rank == 2) and (end.anchor is not None or self._simplifies(end)):
                 rate = build.mul(end.side, slope(self.term, name_of(end.index)))
                 if not any(sighting.scope.value(rate).negative for sighting in self.sightings):
                     start = None if end.anchor is None else write_term(end.anchor)
                     kinds = [["steep"], []][:: 1 if rank == 0 else -1][: 1 + (rank == 1)] if self.strict else [[]]
                     for kind in kinds:
                         yield ["monotone", end.index, end.side, start, " ".join(kind + ["limit"] * end.lost)]
+
+    def _simplifies(self, end: End) -> bool:
+        """At a finite end each derivative lowers the order of contact. At infinity they could go on for ever."""
+        name = name_of(end.index)
+        before = self._form(self.term).awkward_atoms(name)
+        return not before or self._form(slope(self.term, name)).awkward_atoms(name) < before
 
     def _cases(self, index: int, place: Expr) -> list[Any]:
         return ["cases", write_term(build.sub(build.variable(name_of(index)), place))]
@@ -200,7 +213,7 @@ class Moves:
         for index in self.axes:
             places = list(self._form(slope(self.term, name_of(index))).zeros(name_of(index)))
             turns = simplest_in(div(self.task.box[index].interval, pi()))
-            places += [build.mul(turns, build.PI)] if turns else []
+            places += [build.mul(turns, build.PI)] if turns and build.bit_size(turns) < 12 else []
             for place in places:
                 if self._inside(index, place) and _ties(self._value_at(self.sightings[0].point, index, place)):
                     yield self._cases(index, place)

@@ -1,6 +1,7 @@
 """Where to cut a box and where to look in it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -8,6 +9,7 @@ from lemmata.arithmetic.intervals import Interval, Truth, exactly, fraction, mid
 from lemmata.arithmetic.intervals.interval import log2
 from lemmata.arithmetic.intervals.scope import Scope
 from lemmata.kernel.bounds.tasks import Span, Task, Workshop
+from lemmata.kernel.exact import BASE_BITS, UnsettledError, reckoner
 from lemmata.kernel.exact.guesses import simplest_between
 from lemmata.language import build
 from lemmata.language.tree import Expr
@@ -87,7 +89,12 @@ def look(shop: Workshop, task: Task, point: Point) -> Sighting:
             return found
         shop.budget.spend(min(condition.size, 300))
         values = dict(zip(task.names, map(build.number, point), strict=True))  # rationals then fold exactly
-        return shop.evaluator.decide(build.substitute(condition, values))
+        closed = build.substitute(condition, values)
+        found = shop.evaluator.decide(closed)
+        if not found.settled and closed.op in ("lt", "ne"):  # a tie would break it
+            with suppress(UnsettledError), shop.ladder.share(0.05):
+                return reckoner(shop.budget, BASE_BITS).decide(closed)
+        return found
 
     broken = next((k for k, fact in enumerate(task.facts) if truth(fact) is not Truth.TRUE), None)
     return Sighting(point, scope, broken, truth(task.goal) if broken is None else scope.truth(task.goal))

@@ -102,10 +102,9 @@ class Search:
         return [step, *(further for need in needs for further in self.solve(need, guesses))]
 
     def _guess(self, task: Task, step: Step, guesses: int) -> list[Step] | None:
-        # Differentiation lowers the order of contact at a finite end. At infinity it can go on for ever.
         far = isinstance(step, list) and step[0] == "monotone" and step[3] is None
-        with suppress(StuckError, RejectedError, UnsettledError), self.shop.ladder.share(0.85 if guesses else 0.6):
-            return self._follow(task, step, guesses + (8 if far else 1)) if guesses < _MOST_GUESSES else None
+        with suppress(StuckError, RejectedError, UnsettledError), self.shop.ladder.share(0.93 if guesses else 0.45):
+            return self._follow(task, step, guesses + (15 if far else 1)) if guesses < _MOST_GUESSES else None
         return None
 
     def _bisect(self, task: Task, guesses: int) -> list[Step]:
@@ -166,14 +165,14 @@ class Search:
     def _by_guessing(self, task: Task, seen: Sighting, guesses: int, depth: int) -> list[Step] | None:
         sightings = self._sample(task)
         inside = [sighting for sighting in (*sightings, seen) if sighting.broken is None]
+        if not inside and all(sighting.goal is Truth.TRUE for sighting in sightings):
+            inside = sightings  # the facts seem not to be needed
         steps: list[Step] = []
-        if not inside and any(sighting.goal is not Truth.TRUE for sighting in (*sightings, seen)):
+        if not inside:
             failing = (
                 k for k, fact in enumerate(task.facts) if all(s.scope.truth(fact) is Truth.FALSE for s in sightings)
             )
             steps = [["refute", index] for index in failing]
-        elif not inside:
-            return None
         elif task.goal.op == "ne":
             signs = {s.scope.value(margin(task.goal)).positive for s in inside}
             steps = [["apart", 1 if signs.pop() else -1]] if len(signs) == 1 else []
@@ -183,4 +182,6 @@ class Search:
                 for step in moves.proposals(task.goal in self.factored, task.goal in self.isolated):
                     if found := self._guess(task, step, guesses):
                         return found
+            if moves.hopeless(depth):
+                raise StuckError
         return next(filter(None, (self._guess(task, step, guesses) for step in steps)), None)

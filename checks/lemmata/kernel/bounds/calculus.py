@@ -67,6 +67,12 @@ def _segments(shop: Workshop, task: Task, index: int, side: int, anchor: Expr | 
     return shop.assume(region, build.lt(*(anchor, build.variable(name))[::side])), inside
 
 
+def _interior(region: Task, index: int) -> Task:
+    """Without the ends of the segments, where the mean value theorem asks nothing of the derivative."""
+    facts = [build.lt(*fact.args) if name_of(index) in fact.free else fact for fact in region.facts]
+    return replace(region.within(index, replace(region.box[index], low_open=True, high_open=True)), facts=tuple(facts))
+
+
 def monotone(
     shop: Workshop, task: Task, variable: object, direction: object, start: object, kind: object
 ) -> list[Task]:
@@ -97,7 +103,7 @@ def monotone(
     regular = build.both(defined(term), derivative.smooth(term, [name]))
     return [
         task.showing(build.both(*needs, positive(face, strict and not steep))),
-        region.showing(positive(rate if side > 0 else build.neg(rate), steep)),
+        _interior(region, index).showing(positive(rate if side > 0 else build.neg(rate), steep)),
         region.showing(regular),
     ]
 
