@@ -13,6 +13,7 @@ from lemmata.kernel.logic.steps import Obligation, outline
 from lemmata.kernel.logic.wire import write_terms
 from lemmata.language.build import TRUE
 from lemmata.language.errors import InputError
+from lemmata.prove.bounds import suspicious_points
 from lemmata.prove.closing import Closer, Closing
 
 _REMEMBERED, _MOST_CANDIDATES = 1000, 3
@@ -66,7 +67,8 @@ def prove(claim: Claim, effort: int = 1) -> Attempt:
     except InputError as error:
         return Attempt(reason=f"its proof is malformed: {error}")
     if draft.evidence is None:
-        return replace(draft.failure, examples=examples)
+        candidates = (*draft.failure.candidates, *suspicious_points(claim, effort))
+        return replace(draft.failure, candidates=candidates, examples=examples)
     proof = recheck(claim, {**draft.evidence, "lemmas": draft.library})
     if isinstance(proof, Proved):
         return Attempt(proof, examples=examples)
@@ -79,8 +81,8 @@ def _consistency(claim: Claim, effort: int) -> tuple[Vacuous | None, tuple[Insta
 
     def closer(names: Sequence[str]) -> Closer:
         """The other assumptions are blanked out, so that each hypothesis keeps its number."""
-        kept = [entry if entry.name in ("", *names) else replace(entry, expr=TRUE) for entry in hypotheses]
-        return Closer(claim, replace(whole, context=replace(whole.context, hypotheses=tuple(kept))), encoder, effort, 2)
+        kept = [entry if entry.name in ("", *names) else replace(entry, expr=TRUE, stated=TRUE) for entry in hypotheses]
+        return Closer(claim, replace(whole, context=replace(whole.context, hypotheses=tuple(kept))), encoder, effort, 1)
 
     first = closer(list(claim.assumptions))
     closing = first.close(reach=1)
@@ -100,6 +102,8 @@ def _evidence(kind: str, steps: Sequence[Sequence[Closing]]) -> dict[str, Any]:
     table, rows = write_terms([term for step in steps for part in step for use in part.uses for term in use.terms])
 
     def written(closing: Closing) -> dict[str, Any]:
+        if closing.setting is None:
+            return {"given": list(closing.given), "bounds": closing.bounds}
         uses = [[use.name, [rows[term] for term in use.terms]] for use in closing.uses]
         return {"given": list(closing.given), "uses": uses, "solver": list(vars(closing.setting).values())}
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 
-from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS
+from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS, extreme_value
 from lemmata.kernel.logic.terms import witness
 from lemmata.language import build
 from lemmata.language.tree import Expr, Sort, subterms
@@ -82,6 +82,9 @@ def alone(pool: Pool, binder: Expr) -> None:
     quiet = pool.quiet[binder]
     if binder.op in POINTS:
         pool.rule("attained", binder, quiet=quiet)
+        for entry, of_goal in list(pool.senses.items()):
+            if of_goal and entry.condition.op == "eq" and binder in entry.condition.args:
+                _propose(pool, binder, entry.condition.args[entry.condition.args[0] is binder])
         return
     if binder.op in BOUNDS or _occurs(pool, binder, binder.op != "all") or _of_goal(pool, binder) or binder.op == "any":
         pool.rule("has-a-value", binder, quiet=True)
@@ -112,8 +115,16 @@ def at_points(pool: Pool, binder: Expr, named: list[Expr], reach: int) -> None:
         guesses += [end for end in binder.args[:2] if end not in (build.OO, build.MINUS_OO)]
     for point in [*(named if wanted else ()), *guesses[: _GUESSES * reach]]:
         pool.rule("at-a-point", binder, point, of_goal=of_goal)
-        if binder.op in POINTS and (point in named or not _patterns(binder)):
-            pool.rule("least-point", binder, point)
+        if binder.op in POINTS and (point in named or (point is guesses[0] and not _patterns(binder))):
+            _propose(pool, binder, point)
+
+
+def _propose(pool: Pool, binder: Expr, point: Expr) -> None:
+    """What it takes to show that an `argmax`, `argmin` or `root` is this point."""
+    pool.rule("least-point", binder, point)
+    if binder.op != "root":
+        pool.rule("at-a-point", extreme_value(binder), point)
+        pool.rule("least-upper-bound", extreme_value(binder), build.scoped_at(binder, point)[1])
 
 
 def _plain_points(pool: Pool, binder: Expr) -> list[Expr]:
@@ -128,7 +139,7 @@ def _plain_points(pool: Pool, binder: Expr) -> list[Expr]:
     for use in pool.lemmas:
         if use.name in ("deciding-point", "least-upper-bound") and use.terms[0] is not binder:
             points.append(witness("decides" if len(use.terms) == 1 else "passes", *use.terms))
-    points += [entry.expr for entry in pool.claim.variables if entry.domain.sort is Sort.REAL]
+    points += [entry.expr for entry in reversed(pool.variables) if entry.domain.sort is Sort.REAL]
     return list(dict.fromkeys(points))
 
 

@@ -1,4 +1,4 @@
-"""Looks for a way to close one goal with the solver."""
+"""Looks for a way to close one goal: with the solver, or by bounds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,19 +13,26 @@ from lemmata.kernel.logic.rules import Use
 from lemmata.kernel.logic.solver import MOST_WORK, Setting, solve
 from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
+from lemmata.prove.bounds import prove_by_bounds
 from lemmata.prove.growth import multiply_through, saturate, stages
 from lemmata.prove.models import Model, instance_from
 from lemmata.prove.pool import Pool
 
-_SCHEDULE = (("core", 150_000, 0), ("cells", 300_000, 0), ("expanded", 300_000, 0), ("cells", 300_000, 1))
-_MOST_LEMMAS, _REFINEMENTS = 1200, 4
+_SCHEDULE = (("core", 150_000, 0), ("cells", 700_000, 0), ("expanded", 300_000, 0))
+_FOR_ALGEBRA = (("mixed", 150_000, 0), *_SCHEDULE[1:])
+_TO_CANCEL, _TO_REFINE = (("linear", 600_000, 0), ("cells", 700_000, 1)), (("cells", 300_000, 0),)
+_MOST_LEMMAS, _REFINEMENTS, _FEW_LEMMAS = 1200, 3, 150
+Schedule = Sequence[tuple[str, int, int]]
 
 
 @dataclass(frozen=True)
 class Closing:
+    """By the solver with these uses, or else by these bounds."""
+
     given: tuple[int, ...]  # which hypotheses
-    uses: tuple[Use, ...]
-    setting: Setting
+    uses: tuple[Use, ...] = ()
+    setting: Setting | None = None
+    bounds: object = None
 
 
 @dataclass
@@ -34,68 +41,87 @@ class Closer:
     obligation: Obligation
     encoder: Encoder
     effort: int
-    patience: int = 8  # how many times the solver may give up
+    patience: int = 2  # how many problems the solver may leave open
     instances: list[Instance] = field(default_factory=list)  # where the goal may fail, the best guess first
     model: Model | None = None
 
     def close(self, reach: int = 2) -> Closing | None:
-        pool, size = Pool(self.claim, self.encoder, _MOST_LEMMAS * self.effort), -1
-        for _ in self.problems(pool, reach):
-            if len(pool.lemmas) > size:
+        variables = self.obligation.context.variables
+        pool, size = Pool(self.claim, variables, self.encoder, _MOST_LEMMAS * self.effort), -1
+        goal = self.obligation.goal
+        bounds_first = len(goal.free) <= 2 and not goal.nesting  # elsewhere they are slow to fail
+        for stage, schedule in enumerate(self.problems(pool, reach)):
+            if len(pool.lemmas) > size and self.patience > 0:
                 size = len(pool.lemmas)
-                if (closing := self.decide(pool)) is not None:
+                if (closing := self.decide(pool, schedule)) is not None:
                     return closing
-            if self.patience <= 0:
+            if self.model is not None and not pool.quiet and stage:  # nothing is left out, so the model is a real one
+                return None
+            if stage == 1 and bounds_first and (closing := self.bounded()) is not None:
+                return closing
+            if self.patience <= 0 and stage:
                 break
-        return None
+        return None if bounds_first else self.bounded()
 
-    def problems(self, pool: Pool, reach: int) -> Iterator[None]:
+    def problems(self, pool: Pool, reach: int) -> Iterator[Schedule]:
         for _ in stages(pool, self.obligation, reach):
-            yield
-            if self.model is None and not pool.lemmas:  # it is pure algebra, and too hard as it stands
-                multiply_through(pool, self.obligation)
-                yield
+            yield _SCHEDULE if pool.quiet else _FOR_ALGEBRA
+        if self.model is None and not pool.lemmas:  # it is pure algebra, and too hard as it stands
+            multiply_through(pool, self.obligation)
+            yield _TO_CANCEL
         for _ in range(_REFINEMENTS * self.effort):
-            if self.model is None or not _pin_down(pool, self.model):
+            if self.model is None or len(pool.lemmas) > _FEW_LEMMAS * self.effort or not _pin_down(pool, self.model):
                 return
             saturate(pool, [])
-            yield
+            yield _TO_REFINE
+
+    def bounded(self) -> Closing | None:
+        context, goal = self.obligation.context, self.obligation.goal
+        given = tuple(index for index, entry in enumerate(context.hypotheses) if entry.stated is not build.TRUE)
+        if self.obligation.stated is None or (goal is build.FALSE and not given):
+            return None
+        boxes = prove_by_bounds(context.variables, [context.hypotheses[i].stated for i in given], goal, self.effort)
+        return None if boxes is None else Closing(given, bounds=boxes)
 
     def script(self, pool: Pool, given: Sequence[int], uses: Sequence[Use]) -> tuple[str, dict[str, smt.Smt]]:
         hypotheses = [self.encoder.true(self.obligation.context.hypotheses[index].expr) for index in given]
         failure = smt.negate(self.encoder.true(normal(self.obligation.goal)))
         return smt.script([*hypotheses, *(pool.lemmas[use] for use in uses), failure])
 
-    def decide(self, pool: Pool) -> Closing | None:
+    def decide(self, pool: Pool, schedule: Schedule) -> Closing | None:
         given, uses = tuple(range(len(self.obligation.context.hypotheses))), tuple(pool.lemmas)
         text, symbols = self.script(pool, given, uses)
         self.model = None
-        for method, work, seed in _SCHEDULE:
+        for method, work, seed in schedule:
             setting = Setting(method, min(work * self.effort, MOST_WORK), seed)
             # Tracking stops equations from being solved, which is what the other methods are for.
-            answer = solve(text, setting, len(given) + len(uses) if method == "core" else 0, model=True)
+            tracks = method in ("core", "mixed")
+            answer = solve(text, setting, len(given) + len(uses) if tracks else 0, model=True, slack=1)
             if answer.status == "sat":
                 self.model = Model({symbols[name]: value for name, value in answer.model.items() if name in symbols})
                 self.instances.insert(0, instance_from(pool, self.claim.variables, self.model))
                 return None
             if answer.status == "unsat":
-                core = answer.core if method == "core" else self.core_of(text, setting, len(given) + len(uses))
+                core = answer.core if tracks else self.core_of(text, setting, len(given) + len(uses))
                 chosen = tuple(uses[index - len(given)] for index in core if index >= len(given))
                 for parts in ((tuple(index for index in core if index < len(given)), chosen), (given, uses)):
                     if (closing := self.confirmed(pool, *parts, setting)) is not None:
                         return closing
-            self.patience -= 1
+            self.patience -= answer.status == "killed"
+            if self.patience <= 0:
+                break
+        self.patience -= 1
         return None
 
     def core_of(self, text: str, setting: Setting, count: int) -> Sequence[int]:
-        answer = solve(text, setting, count)
+        answer = solve(text, setting, count, slack=1)
         return answer.core if answer.status == "unsat" else range(count)
 
     def confirmed(self, pool: Pool, given: tuple[int, ...], uses: tuple[Use, ...], first: Setting) -> Closing | None:
         """The solver is fickle, so ask it just what the kernel will."""
         text, _ = self.script(pool, given, uses)
-        for setting in dict.fromkeys([first, Setting("cells", first.work), Setting("expanded", first.work)]):
-            if solve(text, setting).status == "unsat":
+        for setting in dict.fromkeys([first, *(Setting(method, first.work) for method in ("cells", "expanded"))]):
+            if solve(text, setting, slack=1).status == "unsat":
                 return Closing(given, uses, setting)
         return None
 

@@ -5,10 +5,9 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from lemmata.arithmetic.operations import OPERATIONS, Trend
-from lemmata.kernel.logic.encoding import LARGEST_POWER
 from lemmata.language import build
-from lemmata.language.tree import Expr
-from lemmata.prove.polynomials import Polynomial, expanded, key, plus, written
+from lemmata.language.tree import Expr, Sort, node
+from lemmata.prove.polynomials import Polynomial, constant, expanded, key, plus, written
 from lemmata.prove.pool import Pool, head
 
 _ALWAYS = {
@@ -47,21 +46,37 @@ def alone(pool: Pool, atom: Expr) -> None:
     if atom.op == "log":
         _split_logarithm(pool, atom.args[0], quiet)
     if atom.op == "pow":
-        exponent = atom.args[1]
-        if exponent.op == "number" and 1 < exponent.value.denominator <= LARGEST_POWER:
-            pool.rule("rational-power", atom, quiet=quiet)
-        if exponent.op != "number" or exponent.value.denominator > 4:
-            pool.fact("power", *atom.args, quiet=quiet)
-            pool.fact("simple-powers", *atom.args, quiet=quiet)
+        _split_power(pool, atom, quiet)
+
+
+def _split_power(pool: Pool, atom: Expr, quiet: bool) -> None:
+    base, exponent = atom.args
+    pool.fact("simple-powers", base, exponent, quiet=quiet)
+    if exponent.op == "number" and 1 < exponent.value.denominator <= _FEW:
+        pool.rule("rational-power", atom, quiet=quiet)
+    elif base.op in ("mul", "div"):
+        pool.fact("power-of-product", *base.args, exponent, quiet=quiet or base.op == "div")
+    if base.op == "pow":
+        pool.fact("power-of-power", *base.args, exponent, quiet=quiet)
+
+
+def _powers_together(pool: Pool, atoms: list[Expr]) -> None:
+    """Powers of one base whose exponents differ by a number, or add up to one."""
+    for first, second in combinations(atoms, 2):
+        (base, p), (other, q) = first.args, second.args
+        if key(expanded(base)) == key(expanded(other)):
+            if (gap := constant(plus(expanded(q), expanded(p), -1))) is not None:
+                pool.fact("power-of-sum", base, p if gap > 0 else q, build.number(abs(gap)), quiet=True)
+            if (total := constant(plus(expanded(p), expanded(q)))) is not None:
+                pool.fact("power-of-sum", base, p, q, quiet=True)
+                pool.rule(
+                    "congruence", *(node("pow", Sort.REAL, (base, e)) for e in (build.add(p, q), build.number(total)))
+                )
 
 
 def _split_logarithm(pool: Pool, inside: Expr, quiet: bool) -> None:
-    if inside.op == "mul":
-        pool.fact("log-of-product", *inside.args, quiet=quiet)
-    elif inside.op == "div":
-        pool.fact("log-of-product", inside, inside.args[1], quiet=True)
-        pool.admit(build.call("log", inside.args[0]), quiet)
-        pool.rule("congruence", *(build.call("log", x) for x in (build.mul(inside, inside.args[1]), inside.args[0])))
+    if inside.op in ("mul", "div"):
+        pool.fact("log-of-product" if inside.op == "mul" else "log-of-quotient", *inside.args, quiet=quiet)
     elif inside.op == "pow":
         pool.fact("log-of-power", *inside.args, quiet=quiet)
     elif inside.op == "sqrt":
@@ -88,10 +103,10 @@ def widen(pool: Pool, atom: Expr) -> None:
         pool.fact(name, *atom.args)
     if atom.op == "log" and pool.atoms("exp"):
         pool.fact("exp-of-log", *atom.args)
-    if atom.op == "pow" and atom.args[1].op != "number":
-        pool.fact("next-power", *atom.args, quiet=True)
-    elif atom.op == "pow":
+    if atom.op == "pow":
         pool.fact("power", *atom.args)
+        if any(entry.domain.integer and entry.name in atom.args[1].free for entry in pool.variables):
+            pool.fact("next-power", *atom.args, quiet=True)
     pending = [expanded(atom.args[0])] if atom.op in _SUMS else []
     for _ in range(_FEW):
         for parts in _summands(pending.pop()) if pending else ():
@@ -105,6 +120,8 @@ def together(pool: Pool, atoms: list[Expr], reach: int) -> None:
     for first, second in combinations(atoms, 2):
         if first.free or second.free:
             pool.rule("congruence", first, second)
+    if op == "pow":
+        _powers_together(pool, atoms)
     if len(atoms[0].args) > 1:
         return
     for first, second in permutations(atoms, 2):

@@ -9,11 +9,12 @@ from lemmata.kernel.logic.functions import differences
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
-from lemmata.language.tree import COMPARISONS, Expr, Sort, conjuncts
+from lemmata.language.tree import COMPARISONS, Expr, Sort, conjuncts, node
 from lemmata.prove import binders, elementary, laws
-from lemmata.prove.pool import Pool, is_pointwise, occurrences
+from lemmata.prove.polynomials import expanded, single, solved, written
+from lemmata.prove.pool import Pool, head, is_pointwise, occurrences
 
-_PASSES, _FACTORS, _MULTIPLIED = 6, 2, 8
+_PASSES, _FACTORS, _MULTIPLIED, _MOST_TERMS = 6, 2, 8, 60
 _RANGING = QUANTIFIERS + BOUNDS + POINTS
 
 
@@ -33,7 +34,7 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
         for points in recalled:
             _recall(pool, hypothesis.expr, points)
         for entry in occurrences(hypothesis.expr, True):
-            if entry.condition.op == "shape" or (entry.condition.op == "all" and entry.sense):
+            if entry.condition.op in ("shape", "member") or (entry.condition.op == "all" and entry.sense):
                 pool.admit(entry.condition)
     saturate(pool, named)
     yield
@@ -56,8 +57,14 @@ def multiply_through(pool: Pool, obligation: Obligation) -> None:
     reals.sort(key=lambda variable: -sum(variable.name in part.free for part in known))
     factors = [*[variable for variable in reals if variable.name in obligation.goal.free][:_FACTORS], *reals[:1]]
     for part in sorted(known, key=lambda part: -part.size)[:_MULTIPLIED]:
-        for factor in factors:
+        for factor in (build.ONE, *factors):
             pool.rule("multiple", part, factor)
+    for part in known:
+        difference = expanded(build.sub(*part.args))
+        for unknown in reversed(reals) if part.op == "eq" else ():
+            if unknown not in factors and (value := solved(difference, unknown)) is not None:
+                pool.rule("solved-for", part, unknown, written(value), build.number(1 / difference[single(unknown)]))
+                break
 
 
 def _recall(pool: Pool, statement: Expr, points: tuple[Expr, ...]) -> None:
@@ -80,9 +87,12 @@ def _widen(pool: Pool, named: list[Expr], reach: int) -> None:
         elif atom.op == "shape" and atom.data == "symmetric_about":
             laws.reflect(pool, atom, reach)
         elif atom.op == "sum":
-            pool.rule("last-term", atom)
+            pool.rule("last-term", atom, quiet=reach > 1)
         elif atom.op == "member":
-            laws.as_members(pool, atom)
+            laws.as_members(pool, atom, reach)
+        elif atom.op == "method" and atom.data == "expect":
+            laws.split_expectation(pool, atom)
+            laws.compare_expectations(pool, pool.loud(head(atom)))
 
 
 def saturate(pool: Pool, named: list[Expr], reach: int = 0) -> None:
@@ -122,8 +132,19 @@ def _alone(pool: Pool, atom: Expr) -> None:
         laws.method_alone(pool, atom)
     elif atom.op == "shape":
         laws.shape_alone(pool, atom)
+    elif atom.op == "member":
+        laws.as_members(pool, atom, 0)
+    elif atom.op == "sum" and not (atom.args[0].free or atom.args[1].free):
+        _write_out(pool, atom)
     elif atom.op == "opaque":
         pool.rule("unfolding", atom, quiet=pool.quiet[atom])
+
+
+def _write_out(pool: Pool, total: Expr) -> None:
+    low, high = total.args[:2]
+    if low.op == high.op == "number" and high.value - low.value < _MOST_TERMS:
+        for dropped in range(max(0, int(high.value - low.value) + 1) + 1):
+            pool.rule("last-term", node("sum", Sort.REAL, (low, build.sub(high, dropped), *total.args[2:]), total.data))
 
 
 def _relate(pool: Pool, named: list[Expr], reach: int) -> None:
@@ -135,7 +156,7 @@ def _relate(pool: Pool, named: list[Expr], reach: int) -> None:
             elementary.together(pool, atoms, reach)
         elif first.op == "method" and is_pointwise(first):
             laws.methods_together(pool, atoms)
-        elif first.op not in QUANTIFIERS:
+        elif first.op not in QUANTIFIERS and (first.op != "sum" or reach):
             for pair in combinations(atoms, 2):
                 if differences(*pair) is not None:
                     pool.rule("congruence", *pair)

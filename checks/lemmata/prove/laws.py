@@ -6,12 +6,12 @@ from itertools import combinations, islice, permutations
 from lemmata.kernel.logic.functions import points_needed, value_at
 from lemmata.language import build
 from lemmata.language.builtins import FUNCTION_SHAPES
-from lemmata.language.tree import Expr, Sort, subterms
+from lemmata.language.tree import Expr, Sort
 from lemmata.prove.binders import guessed_range, matches
-from lemmata.prove.polynomials import constant, expanded, key, plus, written
+from lemmata.prove.polynomials import CONSTANT, Monomial, Polynomial, constant, expanded, key, plus, written
 from lemmata.prove.pool import Occurrence, Pool, argument, head
 
-_MOST_TRIPLES = 130
+_MOST_TRIPLES, _MOST_COMPARED = 130, 6
 _ALONE = {
     "cdf": ("cdf-range",),
     "pmf": ("atom",),
@@ -44,6 +44,30 @@ def method_alone(pool: Pool, atom: Expr) -> None:
                     pool.fact("expectation-of-step", law, end, quiet=quiet)
         if build.method("mean", law) in pool.quiet and not quiet:
             pool.fact("jensen", law, function, quiet=function.op != "variable")
+
+
+def split_expectation(pool: Pool, atom: Expr) -> None:
+    """Linearity, for a function that is a sum of multiples of others."""
+    (law, function), point = atom.args, build.variable("!point")
+    groups: dict[Monomial, Polynomial] = {}
+    for monomial, size in expanded(value_at(function, point)).items():
+        varying = frozenset(entry for entry in monomial if point.name in entry[0].free)
+        groups.setdefault(varying, {})[monomial - varying] = size
+    offset = written(groups.pop(CONSTANT, {}))
+    terms = [(written(weight), written({monomial: Fraction(1)})) for monomial, weight in groups.items()]
+    if len(terms) > 2:
+        terms[1:] = [(build.ONE, build.add(*(build.mul(*term) for term in terms[1:])))]
+    if not terms or (len(terms) == 1 and (terms[0][0], offset) == (build.ONE, build.ZERO)):
+        return
+    (a, u), (b, v) = terms[0], terms[1] if len(terms) > 1 else (build.ZERO, terms[0][1])
+    u, v = (build.bind("lambda", Sort.FUNCTION, point, (), (body,), False) for body in (u, v))
+    pool.fact("expectation-is-linear", law, function, a, u, b, v, offset)
+
+
+def compare_expectations(pool: Pool, atoms: list[Expr]) -> None:
+    for first, second in islice(permutations(atoms, 2), _MOST_COMPARED):
+        (law, w), u = first.args, second.args[1]
+        pool.fact("expectation-is-linear", law, w, build.ONE, u, build.ZERO, u, build.ZERO, quiet=True)
 
 
 def shape_alone(pool: Pool, shape: Expr) -> None:
@@ -123,10 +147,13 @@ def reflect(pool: Pool, shape: Expr, reach: int) -> None:
             pool.fact("symmetry", law, centre, argument(atom), quiet=True)
 
 
-def as_members(pool: Pool, membership: Expr) -> None:
-    """For a variable that ranges over named families, each term about it in each family."""
+def as_members(pool: Pool, membership: Expr, reach: int) -> None:
+    """For a variable that ranges over named families: its shapes in each family, and with more reach its formulas."""
     law = membership.args[0]
-    for atom in list(pool.quiet):
-        about = atom.op != "member" and law.op == "variable" and law.name in atom.free
-        if about and not pool.quiet[atom] and any(part is law for part in subterms(*atom.args[:2])):
+    if law.op != "variable":
+        return
+    for name in ("has_density", "full_support", "log_concave", "strictly_log_concave"):
+        pool.rule("family-member", membership, build.shape(name, law))
+    for atom, quiet in list(pool.quiet.items()):
+        if law in atom.args and not quiet and (atom.op == "shape" or (atom.op == "method" and reach)):
             pool.rule("family-member", membership, atom)

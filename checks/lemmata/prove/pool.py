@@ -1,14 +1,15 @@
 """A growing ground problem: the lemmas chosen so far, and the terms that the solver sees only as symbols."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lemmata.arithmetic.budget import check_clock
 from lemmata.claims.claim import Claim
 from lemmata.kernel.logic import smt
 from lemmata.kernel.logic.encoding import Encoder, Part
-from lemmata.kernel.logic.rules import FACT, Use, lemma
+from lemmata.kernel.logic.rules import CLAIM, FACT, Use, lemma
 from lemmata.kernel.logic.terms import witness
+from lemmata.language.domains import Variable
 from lemmata.language.tree import COMPARISONS, Bound, Expr, Sort
 from lemmata.prove.polynomials import expanded, key
 
@@ -17,7 +18,7 @@ _POINTWISE = ("cdf", "pdf", "pmf", "ppf")
 
 def head(atom: Expr) -> Hashable:
     """What is applied, as opposed to the numbers that it is applied to."""
-    subjects = [arg for arg in atom.args if arg.op == "variable" and arg.sort is not Sort.REAL]
+    subjects = [arg for arg in atom.args[:1] if arg.op == "variable" and arg.sort is not Sort.REAL]
     return (atom.op, None if isinstance(atom.data, Bound) else atom.data, *subjects)
 
 
@@ -26,6 +27,13 @@ def is_pointwise(atom: Expr) -> bool:
     if atom.op in ("apply", "method"):
         return atom.args[0].op == "variable" and (atom.op == "apply" or atom.data in _POINTWISE)
     return atom.data is None and len(atom.args) == 1 and atom.sort is Sort.REAL
+
+
+def place(atom: Expr) -> Hashable:
+    """The same for two atoms with one head if their arguments are plainly equal."""
+    if atom.op == "pow":
+        return tuple(key(expanded(arg)) for arg in atom.args)
+    return key(expanded(atom.args[-1])) if is_pointwise(atom) else atom
 
 
 def argument(atom: Expr) -> Expr:
@@ -49,7 +57,7 @@ def occurrences(condition: Expr, sense: bool) -> Iterator[Occurrence]:
         if entry in seen:
             continue
         seen.add(entry)
-        if part.op in (*COMPARISONS, "all", "any", "shape"):
+        if part.op in (*COMPARISONS, "all", "any", "shape", "member"):
             yield entry
         elif part.op in ("and", "or", "holds", "not", "after"):
             pending += [Occurrence(arg, sense != (part.op == "not")) for arg in part.args if arg.sort is Sort.TRUTH]
@@ -61,8 +69,8 @@ class Pool:
     """An atom is `quiet` if it only serves to show that something is defined or bounded. It is then compared with
     no other, which keeps the problem small."""
 
-    def __init__(self, claim: Claim, encoder: Encoder, most: int) -> None:
-        self.claim, self.encoder, self.most = claim, encoder, most
+    def __init__(self, claim: Claim, variables: Sequence[Variable], encoder: Encoder, most: int) -> None:
+        self.claim, self.variables, self.encoder, self.most = claim, variables, encoder, most
         self.lemmas: dict[Use, smt.Smt] = {}
         self.quiet: dict[Expr, bool] = {}  # of each atom
         self.families: dict[Hashable, dict[Hashable, Expr]] = {}  # by head, the first atom at each argument
@@ -101,7 +109,7 @@ class Pool:
             self.lemmas[use] = formula
             self.changes += 1
             self.notice(formula, quiet)
-            if condition.nesting or use.name in ("at-a-point", "deciding-point") or use.name.startswith("claim"):
+            if condition.nesting or use.name in ("at-a-point", "deciding-point") or use.name.startswith(CLAIM):
                 self.listen(condition, True, of_goal, use.terms[0] if use.terms else None)
 
     def listen(self, condition: Expr, sense: bool, of_goal: bool, subject: Expr | None = None) -> None:
@@ -134,7 +142,6 @@ class Pool:
                 value = self.encoder(arg)
                 for formula in (value.plain, value.real):
                     self.notice(formula, quiet)
-        place = key(expanded(atom.args[-1])) if is_pointwise(atom) else atom
-        first = self.families.setdefault(head(atom), {}).setdefault(place, atom)
+        first = self.families.setdefault(head(atom), {}).setdefault(place(atom), atom)
         if first is not atom:
             self.rule("congruence", first, atom, quiet=quiet)

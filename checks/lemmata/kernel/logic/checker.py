@@ -3,7 +3,8 @@
     {"kind": "proved" or "vacuous", "terms": TABLE, "steps": [[CLOSING, ...], ...], "lemmas": {ID: EVIDENCE}}
 
 There is a list of closings for each obligation, with one for each conjunct of its goal. A closing is either
-`{"given": [hypothesis, ...], "uses": [[name, [term, ...]], ...], "solver": [method, work, seed]}` or `{"bounds": ...}`.
+`{"given": [hypothesis, ...], "uses": [[name, [term, ...]], ...], "solver": [method, work, seed]}` or
+`{"given": [hypothesis, ...], "bounds": ...}`.
 """
 
 import json
@@ -12,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lemmata.claims.claim import Claim
+from lemmata.kernel.bounds import check_bounds, describe
 from lemmata.kernel.logic import smt
 from lemmata.kernel.logic.encoding import Encoder
 from lemmata.kernel.logic.evidence import _SEAL, Fact, Proved, Step, Vacuous
@@ -43,7 +45,7 @@ def recheck(claim: Claim, evidence: Any) -> Proved | Vacuous | None:
 def contradiction(claim: Claim) -> Outline:
     """The one obligation of a vacuous claim."""
     line = Line("contradiction", 0, "conclude", "false", parse("false"))
-    return Outline((line,), (Obligation(line, opening(claim), build.FALSE),))
+    return Outline((line,), (Obligation(line, opening(claim), build.FALSE, stated=claim.read("1 < 0")),))
 
 
 def identity(claim: Claim) -> Hashable:
@@ -110,12 +112,18 @@ class _Check:
             _once([name for part in parts for name in part.claims]),
             _once([name for part in parts for name in part.assumptions]),
             _once([text for part in parts for text in part.problems]),
+            tuple(text for part in parts for text in part.details),
         )
 
     def close(self, obligation: Obligation, closing: Mapping[str, Any]) -> Step:
         hypotheses = [obligation.context.hypotheses[index] for index in closing["given"]]
         named = tuple(hypothesis.name for hypothesis in hypotheses if hypothesis.kind == "assumption")
         step = Step(obligation.line, assumptions=named)
+        if "bounds" in closing:
+            require(obligation.stated is not None, "only a goal that is written out can be bounded")
+            stated, boxes = [hypothesis.stated for hypothesis in hypotheses], closing["bounds"]
+            require(check_bounds(obligation.context.variables, stated, obligation.goal, boxes), "the bounds fail")
+            return replace(step, method="bounds", details=(describe(boxes),))
         uses = [Use(name, tuple(self.terms[row] for row in rows)) for name, rows in closing["uses"]]
         sources = [cited(use, self.claim) for use in uses]
         known = [hypothesis.expr for hypothesis in hypotheses] + [lemma(use, self.claim) for use in uses]

@@ -27,6 +27,7 @@ class Step:
     claims: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # SMT-LIB texts, each of them unsatisfiable
+    details: tuple[str, ...] = ()  # of each use of bounds, in words
 
 
 @dataclass(frozen=True)

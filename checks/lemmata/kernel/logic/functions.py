@@ -12,7 +12,7 @@ from lemmata.language.build import FALSE, MINUS_OO, OO, TRUE, add, both, eq, imp
 from lemmata.language.builtins import FUNCTION_SHAPES
 from lemmata.language.tree import Bound, Expr, Sort, subterms
 
-_BITS, _EXTREME_BITS = 128, 2000
+_BITS, _EXTREME_BITS = 64, 2000
 _JUMPING = ("floor", "ceil")
 _JOINTLY_CONTINUOUS = ("add", "sub", "mul", "div", "min", "max", "after")
 

@@ -49,7 +49,10 @@ def _on_the_reals(arg: Expr) -> Expr:
     if arg.op != "lambda":
         return arg
     point = build.fresh()
-    return build.bind("lambda", Sort.FUNCTION, point, (), build.scoped_at(arg, point), False)
+    (body,) = build.scoped_at(arg, point)
+    if body.op == "apply" and body.args[1] is point:
+        return body.args[0]
+    return build.bind("lambda", Sort.FUNCTION, point, (), (body,), False)
 
 
 def _flattened(shift: Expr, scale: Expr, base: Expr) -> Expr:

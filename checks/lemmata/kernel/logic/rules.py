@@ -37,7 +37,15 @@ def _multiple(comparison: Expr, factor: Expr) -> Expr:
     left, right = (build.mul(factor, side) for side in comparison.args)
     kept, turned = build.compare(comparison.op, left, right), build.compare(comparison.op, right, left)
     by_sign = build.both(build.implies(build.lt(0, factor), kept), build.implies(build.lt(factor, 0), turned))
-    return given([comparison, *map(finite, (*comparison.args, factor))], kept if comparison.op == "eq" else by_sign)
+    equal = build.both(build.le(left, right), build.le(right, left))  # Z3 would divide an equation through again
+    return given([comparison, *map(finite, (*comparison.args, factor))], equal if comparison.op == "eq" else by_sign)
+
+
+def _solved_for(equation: Expr, unknown: Expr, value: Expr, slope: Expr) -> Expr:
+    """An equation may be solved for a term in which it is linear."""
+    require(equation.op == "eq", "this is not an equation")
+    rearranged = build.eq(build.mul(slope, build.sub(*equation.args)), build.sub(unknown, value))
+    return given([equation, rearranged], build.eq(unknown, value))
 
 
 RULES: dict[str, Rule] = {
@@ -45,6 +53,7 @@ RULES: dict[str, Rule] = {
     "unfolding": Rule(normal.unfolding, ("n", "t")),
     "family-member": Rule(statements.as_member, ("tn", "tt")),
     "multiple": Rule(_multiple, ("tn",)),
+    "solved-for": Rule(_solved_for, ("tnnn",)),
     "at-a-point": Rule(binders.at_point, ("nn", "tn")),
     "has-a-value": Rule(binders.has_value, ("n", "t")),
     "deciding-point": Rule(binders.deciding_point, ("t",)),

@@ -16,14 +16,18 @@ from typing import Any
 from lemmata.arithmetic.budget import check_clock, seconds_left
 from lemmata.kernel.logic.terms import require
 
-METHODS = ("core", "expanded", "cells")
+METHODS = ("core", "mixed", "linear", "expanded", "cells")
 MOST_WORK = 500_000_000
-_LEAST_SECONDS, _WORK_PER_SECOND = 10, 200_000  # far slower than Z3 is when it heeds its limit
+_WORK_PER_SECOND = 250_000  # of processor time: several times slower than Z3 is when it heeds its limit
+_LONGEST_WAIT = 86_400
 
 
 @dataclass(frozen=True)
 class Setting:
-    """`core` is Z3's incremental solver, `expanded` the same after solving equations, and `cells` is nlsat."""
+    """`cells` is nlsat. `core` is Z3's incremental solver, and `mixed` lets that call nlsat.
+
+    `expanded` is `core` after solving equations and multiplying out; `linear` then takes each monomial as a symbol.
+    """
 
     method: str
     work: int
@@ -37,7 +41,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Answer:
-    status: str  # sat, unsat or unknown
+    status: str  # sat, unsat, unknown, or killed
     core: tuple[int, ...] = ()
     model: Mapping[str, Any] = field(default_factory=dict)
 
@@ -97,18 +101,20 @@ atexit.register(lambda: _child().stop())
 
 
 @lru_cache(maxsize=512)
-def _answer(text: str, setting: Setting, tracked: int, model: bool) -> Answer:
-    request = json.dumps({"text": text, "tracked": tracked, "model": model, **vars(setting)})
-    seconds = min(seconds_left() + 0.01, _LEAST_SECONDS + setting.work / _WORK_PER_SECOND)
-    reply = json.loads(_child().ask(request, seconds))
+def _answer(text: str, setting: Setting, tracked: int, model: bool, seconds: float) -> Answer:
+    request = json.dumps({"text": text, "tracked": tracked, "model": model, "seconds": seconds, **vars(setting)})
+    reply = json.loads(_child().ask(request, min(seconds_left() + 0.01, _LONGEST_WAIT)))
     return Answer(reply["status"], tuple(reply.get("core", ())), reply.get("model", {}))
 
 
-def solve(text: str, setting: Setting, tracked: int = 0, model: bool = False) -> Answer:
-    """Whether the assertions can all hold. If not, `core` tells which of the first `tracked` ones were used."""
+def solve(text: str, setting: Setting, tracked: int = 0, model: bool = False, slack: float = 20) -> Answer:
+    """Whether the assertions can all hold. If not, `core` tells which of the first `tracked` ones were used.
+
+    Z3 is killed once it has run `slack` times longer than its work should ever take.
+    """
     check_clock()
     try:
-        return _answer(text, setting, tracked, model)
+        return _answer(text, setting, tracked, model, slack * max(1, setting.work / _WORK_PER_SECOND))
     except _KilledError:
         check_clock()
-        return Answer("unknown")
+        return Answer("killed")

@@ -5,6 +5,7 @@ It is run by its path and imports nothing of the package, so that it starts quic
 
 import contextlib
 import json
+import math
 import os
 import sys
 import threading
@@ -20,15 +21,18 @@ def _solver(method: str, seed: int, context: Any) -> Any:
     def tactic(name: str, **settings: object) -> Any:
         return z3.With(z3.Tactic(name, context), **settings)
 
-    if method == "core":
+    if method in ("core", "mixed"):
         solver = z3.SimpleSolver(ctx=context)
-        solver.set("random_seed", seed)
+        solver.set("random_seed", seed, "arith.nl.nra", method == "mixed")
         return solver
-    solved = [tactic("simplify"), tactic("propagate-values"), tactic("solve-eqs")]
-    if method == "expanded":
-        return z3.Then(*solved, tactic("simplify", som=True), tactic("smt", random_seed=seed), ctx=context).solver()
-    cells = tactic("qfnra-nlsat", seed=seed, shuffle_vars=seed > 0)
-    return z3.Then(*solved, cells, ctx=context).solver()
+    expand, propagate = tactic("simplify", som=True, som_blowup=1000), tactic("propagate-values")
+    if method == "linear":  # left to itself, Z3 would solve equations by dividing by a variable
+        last = tactic("smt", **{"random_seed": seed, "arith.nl": False})
+        return z3.Then(expand, propagate, tactic("solve-eqs", theory_solver=False), expand, last, ctx=context).solver()
+    steps = [expand, tactic("smt", random_seed=seed)]
+    if method == "cells":
+        steps = [tactic("qfnra-nlsat", seed=seed, shuffle_vars=seed > 0)]
+    return z3.Then(tactic("simplify"), propagate, tactic("solve-eqs"), *steps, ctx=context).solver()
 
 
 def _written(value: Any) -> Any:
@@ -63,9 +67,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     return {"status": status}
 
 
-def _leave_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _watch(parent: int, deadline: list[float]) -> None:
+    """Ends the process with its parent, or when Z3 overruns without counting its work."""
+    while os.getppid() == parent and time.process_time() < deadline[0]:
+        time.sleep(0.05)
     os._exit(0)
 
 
@@ -75,12 +80,16 @@ def main() -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     z3.set_param("memory_max_size", MEMORY_BYTES >> 21)
-    threading.Thread(target=_leave_with, args=(int(sys.argv[1]),), daemon=True).start()
+    deadline = [math.inf]
+    threading.Thread(target=_watch, args=(int(sys.argv[1]), deadline), daemon=True).start()
     for line in sys.stdin:
+        request = json.loads(line)
+        deadline[0] = time.process_time() + request["seconds"]
         try:
-            reply = answer(json.loads(line))
+            reply = answer(request)
         except (z3.Z3Exception, ValueError) as error:
             reply = {"status": "unknown", "error": str(error)}
+        deadline[0] = math.inf
         print(json.dumps(reply), flush=True)
 
 

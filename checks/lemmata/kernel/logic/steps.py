@@ -1,5 +1,6 @@
 """A written proof as a list of obligations. If each is met, the claim is true."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,15 +12,17 @@ from lemmata.kernel.logic.statements import of_kind
 from lemmata.kernel.logic.terms import given, holds
 from lemmata.language import build
 from lemmata.language.documents import check_keys, expression_text, prose_at
-from lemmata.language.domains import Domain, Variable
+from lemmata.language.domains import Variable, read_domain
 from lemmata.language.elaborate import read_formula
 from lemmata.language.errors import InputError, located
+from lemmata.language.printing import show
 from lemmata.language.scope import Formula, Scope, checked_name, read_definition
-from lemmata.language.syntax import Syntax
+from lemmata.language.syntax import Syntax, parse
 from lemmata.language.tree import Expr, Sort, conjuncts
 
 _JUSTIFIED = ("name", "by", "at", "proof", "note")
 _KEYS = {
+    "induct": ("induct", "from", "have", *_JUSTIFIED),
     "have": ("have", "fix", "suppose", *_JUSTIFIED),
     "obtain": ("obtain", "where", *_JUSTIFIED),
     "case": ("case", *_JUSTIFIED),
@@ -31,7 +34,7 @@ _DEEPEST = 20
 
 @dataclass(frozen=True)
 class Line:
-    """A step as it was written. Its `kind` is have, obtain, case, let, or conclude for the end of the whole proof."""
+    """A step as it was written. Its `kind` is have, obtain, case, induct, let, or conclude for the very end."""
 
     label: str  # such as 3.1, the first step in the proof of the third
     depth: int
@@ -49,6 +52,7 @@ class Hypothesis:
     name: str
     expr: Expr
     kind: str  # domain, assumption, supposition or step
+    stated: Expr = build.TRUE  # the same in the claim language, or nothing where that cannot say it
 
 
 @dataclass(frozen=True)
@@ -60,23 +64,24 @@ class Context:
     hypotheses: tuple[Hypothesis, ...]
     supposed: tuple[Formula, ...] = ()  # the hypotheses, beyond the claim's own, that do not follow from earlier ones
 
-    def knowing(self, name: str, expr: Expr, kind: str = "step") -> "Context":
-        return replace(self, hypotheses=(*self.hypotheses, Hypothesis(name, expr, kind)))
+    def knowing(self, name: str, expr: Expr, kind: str = "step", stated: Expr = build.TRUE) -> "Context":
+        return replace(self, hypotheses=(*self.hypotheses, Hypothesis(name, expr, kind, stated)))
 
     def supposing(self, formula: Formula, name: str = "") -> "Context":
-        return replace(self.knowing(name, normal(formula.expr), "supposition"), supposed=(*self.supposed, formula))
+        context = self.knowing(name, normal(formula.expr), "supposition", formula.expr)
+        return replace(context, supposed=(*self.supposed, formula))
 
     def refuse_taken(self, name: str) -> None:
         taken = [variable.name for variable in self.variables]
         if name in taken or name in self.scope.values or name in self.scope.definitions:
             raise InputError(f"`{name}` already names something else")
 
-    def introducing(self, names: Sequence[str]) -> "Context":
-        """With further real variables. Their names are new, so nothing in force says anything about them."""
+    def introducing(self, names: Sequence[str], domain: str = "real") -> "Context":
+        """With further numeric variables. Their names are new, so nothing in force says anything about them."""
         context = self
         for name in names:
             context.refuse_taken(name)
-            variable = Variable(name, Domain("real", Sort.REAL))
+            variable = Variable(name, read_domain(domain, Scope({})))
             scope = context.scope.with_values({name: variable.expr})
             context = replace(context, scope=scope, variables=(*context.variables, variable))
         return context
@@ -97,7 +102,7 @@ class Obligation:
         found, context = [], self.context
         for conjunct in conjuncts(self.goal):
             found.append(replace(self, context=context, goal=conjunct))
-            context = context.knowing("", normal(conjunct))
+            context = context.knowing("", normal(conjunct), stated=conjunct if self.stated else build.TRUE)
         return found
 
 
@@ -111,7 +116,10 @@ def opening(claim: Claim) -> Context:
     """What a claim takes for granted."""
     domains = [*claim.domain_conditions, *(of_kind(entry.domain, entry.expr) for entry in claim.variables)]
     hypotheses = [Hypothesis("", normal(condition), "domain") for condition in domains if condition is not build.TRUE]
-    hypotheses += [Hypothesis(name, normal(formula.expr), "assumption") for name, formula in claim.assumptions.items()]
+    hypotheses += [
+        Hypothesis(name, normal(formula.expr), "assumption", formula.expr)
+        for name, formula in claim.assumptions.items()
+    ]
     return Context(claim.scope, claim.variables, tuple(hypotheses))
 
 
@@ -164,6 +172,8 @@ class _Reader:
                     hints = self.hints(step, context)
                 elif kind == "let":
                     context = self.let(step, context, label)
+                elif kind == "induct":
+                    context = self.induct(step, context, label)
                 elif kind == "obtain":
                     context = self.obtain(step, context, label)
                 else:
@@ -210,7 +220,23 @@ class _Reader:
             inner = inner.supposing(formula)
         self.justify(step, line, inner, goal.expr, goal)
         result = given([normal(formula.expr) for formula in supposed], holds(normal(goal.expr)))
-        return context.knowing(line.name, _quantified("all", names, result))
+        plain = build.TRUE if names or supposed else goal.expr
+        return context.knowing(line.name, _quantified("all", names, result), stated=plain)
+
+    def induct(self, step: Mapping[str, Any], context: Context, label: str) -> Context:
+        """For each whole k from the start: if k is the start or the goal holds at k - 1, then it holds at k."""
+        name, start = checked_name(_text_at(step, "induct", "induct")), _text_at(step, "from", "induct")
+        if not re.fullmatch(r"-?[0-9]{1,9}", start):
+            raise InputError("an induction starts from a whole number", start)
+        inner, k = context.introducing([name], f"integer [{start}, oo)"), build.variable(name)
+        goal = read_formula(_text_at(step, "have", "induct"), inner.scope, Sort.TRUTH)
+        line = self.line(step, label, "induct", goal, (name,), ((f"{name} >= {start}", parse(f"{name} >= {start}")),))
+        domain = inner.variables[-1].domain
+        inner = inner.knowing("", build.both(domain.condition(k), of_kind(domain, k)), "domain")
+        before = build.either(build.eq(k, int(start)), build.substitute(goal.expr, {name: build.sub(k, 1)}))
+        self.justify(step, line, inner.supposing(Formula(show(before), parse(show(before)), before)), goal.expr, goal)
+        everywhere = build.binder("all", k, int(start), build.OO, holds(normal(goal.expr)), integer=True)
+        return context.knowing(line.name, everywhere)
 
     def obtain(self, step: Mapping[str, Any], context: Context, label: str) -> Context:
         names = _names_at(step, "obtain")

@@ -97,8 +97,6 @@ def _is_well_formed(term: Expr, letters: str) -> bool:
 
     if term.op == "apply":
         return term.args[0].op == "variable"
-    if term.op == "diff":
-        return term.args[0].never_infinite
     if term.op == "method":
         return term.name != "count" and letters[1:] == spelt(METHOD_ARGUMENTS[term.name])
     if term.op == "shape" and letters[0] == "f":
