@@ -21,7 +21,7 @@ def labelled_terms(claim: Claim) -> list[tuple[str, Expr]]:
         with suppress(InputError):
             term = elaborate(phrase, claim.conclusion.text, claim.scope)
             if term.sort is Sort.REAL and phrase.kind != "number":
-                terms.setdefault(_written(phrase), term)
+                terms.setdefault(written(phrase), term)
     return list(terms.items())
 
 
@@ -37,24 +37,25 @@ def _sides(claim: Claim, phrase: Syntax) -> Iterator[Syntax]:
         yield from (side for part in phrase.parts[1:] for side in _sides(claim, part))
 
 
-def _written(phrase: Syntax, needed: int = 0) -> str:
+def written(phrase: Syntax, needed: int = 0) -> str:
+    """The phrase as text again, in the author's own names."""
     kind, parts = phrase.kind, phrase.parts
     level = _LOOSEST_FIRST.index(kind) if kind in _LOOSEST_FIRST else len(_LOOSEST_FIRST)
     if kind in ("call", "list"):
-        listing = ", ".join(map(_written, parts[kind == "call" :]))
-        return f"{_written(parts[0], level)}({listing})" if kind == "call" else f"[{listing}]"
+        listing = ", ".join(map(written, parts[kind == "call" :]))
+        return f"{written(parts[0], level)}({listing})" if kind == "call" else f"[{listing}]"
     if kind == "attribute":
-        return f"{_written(parts[0], level)}.{phrase.text}"
+        return f"{written(parts[0], level)}.{phrase.text}"
     if kind == "for":
         body, clauses = phrase, ""
         while body.kind == "for":
-            clauses += f" for {body.text} in " + " if ".join(_written(part, 3) for part in body.parts[1:])
+            clauses += f" for {body.text} in " + " if ".join(written(part, 3) for part in body.parts[1:])
             body = body.parts[0]
-        return _written(body) + clauses
+        return written(body) + clauses
     if phrase.signs:
         signs = [sign if kind == "product" else f" {sign} " for sign in phrase.signs]
-        text = "".join(sign + _written(part, level + 1) for sign, part in zip(["", *signs], parts, strict=True))
+        text = "".join(sign + written(part, level + 1) for sign, part in zip(["", *signs], parts, strict=True))
     else:
-        inner = [_written(part, level + (kind != "lambda")) for part in parts]
+        inner = [written(part, level + (kind != "lambda")) for part in parts]
         text = _PATTERNS.get(kind, "{name}").format(*inner, name=phrase.text)
     return text if level >= needed else f"({text})"

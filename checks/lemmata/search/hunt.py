@@ -57,6 +57,7 @@ class Hunt:
     found: Searched = field(default_factory=Searched)
     seen: set[int] | None = field(default_factory=set)  # None where instances cannot repeat
     work: float = 0.0
+    work_to_shrink: float = _WORK_TO_SHRINK
     routine_trials: int = 0
     setbacks: Counter[tuple[Seems, bool]] = field(default_factory=Counter)
     closest: tuple[float, Plan, Row] | None = None
@@ -193,7 +194,7 @@ class Hunt:
 
     def certify_smaller(self, candidate: Candidate) -> bool:
         """Shrink, and keep the smallest result that the kernel certifies."""
-        smaller = shrink(candidate, self.options.digits, self.generator, _WORK_TO_SHRINK)[::-1]
+        smaller = shrink(candidate, self.options.digits, self.generator, self.work_to_shrink)[::-1]
         attempts = [*smaller[:2], *smaller[2 :: len(smaller) // 3 + 1]]
         return any(isinstance(self._examined(attempt), Undefined | Refuted) for attempt in attempts)
 

@@ -1,0 +1,206 @@
+"""Ideas for repairs that every known counterexample leaves standing, mildest first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array
+from lemmata.arithmetic.landmarks import State, affine_in
+from lemmata.claims.claim import Claim
+from lemmata.explain import fitting, phrases
+from lemmata.explain.pool import Group, Pool
+from lemmata.explain.strengthenings import BOUND, SHAPE, Strengthening, collapse, entails
+from lemmata.kernel.sides import written
+from lemmata.language import build
+from lemmata.language.scope import Formula
+from lemmata.language.tree import Expr, Sort, conjuncts
+from lemmata.search.notable import length
+
+NON_STRICT, CONSTANT, ONE_WAY, DEAREST = 0.5, 1.7, 2.7, 4.3
+_MOST_PARTS, _MOST_FITS, _MOST_CONSTANTS = 4, 3, 2
+_SLIVER = 0.04  # of the ordinary instances that pass
+
+
+@dataclass(frozen=True, eq=False)
+class Idea:
+    cost: float
+    assume: tuple[Strengthening, ...] = ()
+    that: Formula | None = None
+    source: str = ""  # of a conclusion that was fitted
+
+    @property
+    def key(self) -> frozenset[Expr]:
+        return frozenset([part.expr for part in self.assume] + ([build.negate(self.that.expr)] if self.that else []))
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for source in (self.source, *(part.source for part in self.assume)) if source]
+
+
+def _bits(mask: Array) -> int:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+@dataclass
+class Ideas:
+    pool: Pool
+    parts: list[Strengthening]
+    fits: Counter[str] = field(default_factory=Counter)  # how often each source has been tried
+    pushed: set[tuple[str, int]] = field(default_factory=set)
+    masks: dict[tuple[Group, Expr], Array] = field(default_factory=dict)
+
+    @property
+    def claim(self) -> Claim:
+        return self.pool.claim
+
+    def kept(self, groups: Sequence[Group], parts: Sequence[Strengthening]) -> Array:
+        """For the instances of these groups, end to end, whether they meet all the parts."""
+        masks = [np.ones(len(group.batch), bool) for group in groups]
+        for mask, group in zip(masks, groups, strict=True):
+            for part in parts:
+                if (group, part.expr) not in self.masks:
+                    self.masks[group, part.expr] = group.keeps(part.expr)
+                mask &= self.masks[group, part.expr]
+        return np.concatenate([np.zeros(0, bool), *masks])
+
+    def up_to(self, dearest: float) -> list[Idea]:
+        """Fitting takes work, so the dearer kinds are made only when they are asked for."""
+        parts = [part for part in (*self.parts, *(self._bounds() if dearest >= BOUND else ())) if part.cost <= dearest]
+        ideas = []
+        for base in (Idea(0), *self._conclusions(dearest)):
+            failing, tied = (self._still_failing(groups, base.that) for groups in (self.pool.failing, self.pool.tied))
+            if base.that is not None and any(np.any(g.state(base.that.expr) == State.FALSE) for g in self.pool.passing):
+                continue
+            usable = [part for part in parts if base.cost + part.cost <= dearest and failing.any()]
+            keeps = {part: _bits(self.kept(self.pool.failing, [part])) for part in usable}
+            for chosen in _excluding(_bits(failing), keeps, (), dearest - base.cost):
+                numeric = not all(part.is_shape for part in chosen)
+                if not (numeric and np.any(tied & self.kept(self.pool.tied, chosen))):
+                    ordered = tuple(sorted(chosen, key=parts.index))
+                    ideas.append(Idea(base.cost + sum(part.cost for part in chosen), ordered, base.that, base.source))
+        distinct = {idea.key: idea for idea in ideas if idea.key}
+        return sorted(distinct.values(), key=lambda idea: (round(idea.cost, 3), -self.share_left(idea.assume)))
+
+    def _still_failing(self, groups: Sequence[Group], that: Formula | None) -> Array:
+        if that is None or not groups:
+            return self.kept(groups, [])
+        states = np.concatenate([group.state(that.expr) for group in groups])
+        return ~(states >= State.MURKY)
+
+    def _conclusions(self, dearest: float) -> Iterator[Idea]:
+        claim, phrase = self.claim, self.claim.conclusion.syntax
+        changes = [(NON_STRICT, phrases.non_strict)]
+        changes += [(ONE_WAY, partial(phrases.one_way, forwards=forwards)) for forwards in (True, False)]
+        for cost, change in changes:
+            changed = phrases.weakened(claim, phrase, change)
+            that = phrases.condition(claim, written(changed)) if changed != phrase and cost <= dearest else None
+            if that is not None and that.expr is not build.TRUE:
+                yield Idea(cost, that=that)
+        constants = sorted(phrases.constants(claim, phrase), key=lambda entry: -length(entry[0]))
+        for number, (value, place) in enumerate(constants[:_MOST_CONSTANTS] if dearest >= CONSTANT else ()):
+            source = f"constant {number}"
+            if self.fits[source] < _MOST_FITS:
+                that = fitting.constant_at(self.pool, value, place).fitted(self.fits[source])
+                if that is None:
+                    self.fits[source] = _MOST_FITS
+                else:
+                    yield Idea(CONSTANT + number / 100, that=that, source=source)
+
+    def _bounds(self) -> Iterator[Strengthening]:
+        """Beyond all the failures, or beyond those on one side of the instances that pass."""
+        for variable in self.claim.variables if self.pool.passing else ():
+            if variable.domain.sort is not Sort.REAL:
+                continue
+            passing = np.concatenate([group.value(variable.expr) for group in self.pool.passing])
+            low, middle, high = np.quantile(passing, [0.1, 0.5, 0.9])
+            for side in (1, -1):
+                source = f"{variable.name} {side}"
+                for _ in range(2 if self.fits[source] < _MOST_FITS else 0):
+                    groups = self._failures_to_pass(variable.expr, side, passing, middle)
+                    edge = fitting.farthest(groups, variable, side) if groups else np.nan
+                    if not np.mean(side * passing > side * edge) >= _SLIVER:
+                        break
+                    if (source, self.fits[source]) not in self.pushed:
+                        self.pushed.add((source, self.fits[source]))
+                        fitting.push_outward(self.pool, groups, variable, side)
+                        continue
+                    if formula := phrases.condition(self.claim, fitting.bound_text(variable, side, edge, high - low)):
+                        yield Strengthening(formula, BOUND, source)
+                    break
+
+    def _failures_to_pass(self, variable: Expr, side: int, passing: Array, middle: float) -> list[Group]:
+        groups = [*self.pool.failing, *self.pool.tied]
+        values = [group.value(variable) for group in groups]
+        failing = np.concatenate(values)
+        below, above = failing[failing < middle], failing[failing >= middle]
+        if not (len(below) and len(above)) or np.mean((below.max() < passing) & (passing < above.min())) < 0.6:
+            return groups
+        wanted = [side * value < side * middle for value in values]
+        return [group.only(mask) for group, mask in zip(groups, wanted, strict=True) if mask.any()]
+
+    def share_left(self, parts: Sequence[Strengthening]) -> float:
+        """Of the ordinary instances that pass, and that meet the conclusion's premise if some do."""
+        numeric, groups = [part for part in parts if not part.is_shape], self.pool.passing
+        if not numeric or not groups:
+            return 1.0 if all(part.expr.op == "ne" for part in numeric) else 0.0
+        conclusion, kept = self.claim.conclusion.expr, self.kept(groups, numeric)
+        if conclusion.op == "or":
+            premise = np.concatenate([group.state(conclusion.args[0]) < State.MURKY for group in groups])
+            kept = kept[premise] if premise.any() else kept
+        return float(np.mean(kept))
+
+    def is_worthless(self, idea: Idea) -> bool:
+        """It leaves only a sliver, or it assumes what was to be shown."""
+        goals = conjuncts((idea.that or self.claim.conclusion).expr)
+        goals += [side for goal in goals if goal.op == "or" for side in goal.args]
+        restates = any(_restates(part.expr, goal) for part in idea.assume for goal in goals)
+        return restates or self.share_left(idea.assume) < _SLIVER
+
+    def asks_more(self, idea: Idea, milder: Idea) -> bool:
+        """Whether the repair follows from the milder one."""
+        if milder.that is not None and milder.that is not idea.that:
+            if idea.that is None or (milder.source or milder.that.expr) != (idea.source or idea.that.expr):
+                return False
+        numeric = [part for part in idea.assume if not part.is_shape]
+
+        def follows(part: Strengthening) -> bool:
+            if any(entails(own.expr, part.expr) for own in idea.assume):
+                return True
+            groups = [*self.pool.passing, *self.pool.failing]
+            related = not part.is_shape and any(own.expr.free & part.expr.free for own in numeric)
+            return related and not np.any(self.kept(groups, numeric) & ~self.kept(groups, [part]))
+
+        return all(map(follows, milder.assume))
+
+
+def _excluding(
+    failing: int, keeps: dict[Strengthening, int], chosen: tuple[Strengthening, ...], allowance: float
+) -> Iterator[tuple[Strengthening, ...]]:
+    """Sets of parts that together exclude every failure. The newest failure says which part must come next."""
+    if not failing:
+        yield chosen
+        return
+    newest = 1 << (failing.bit_length() - 1)
+    for part, kept in keeps.items() if len(chosen) < _MOST_PARTS else ():
+        if part.cost <= allowance + 1e-9 and not kept & newest and all(_go_together(part, other) for other in chosen):
+            yield from _excluding(failing & kept, keeps, (*chosen, part), allowance - part.cost)
+
+
+def _go_together(one: Strengthening, other: Strengthening) -> bool:
+    if collapse(one.expr, other.expr) or entails(one.expr, other.expr) or entails(other.expr, one.expr):
+        return False
+    # Leaving out one witness after another repairs nothing, and nor does a shape with the odd number beside it.
+    points = [part for part in (one, other) if part.expr.op == "ne" and part.cost < 1]
+    return not points and (one.is_shape == other.is_shape or min(one.cost, other.cost) < SHAPE - 0.3)
+
+
+def _restates(part: Expr, goal: Expr) -> bool:
+    if entails(part, goal):
+        return True
+    if part.op == "shape" or goal.op not in ("lt", "le", "ne") or not goal.free or not goal.free <= part.free:
+        return False
+    lines = [affine_in(build.sub(*goal.args), name) for name in goal.free]
+    return all(line is not None and not line[0].free for line in lines)

@@ -1,0 +1,124 @@
+"""Take a statement apart, and change it, in the author's own words."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from lemmata.claims.claim import Claim
+from lemmata.kernel.sides import written
+from lemmata.language import build
+from lemmata.language.errors import InputError
+from lemmata.language.printing import show
+from lemmata.language.scope import Formula
+from lemmata.language.syntax import Syntax
+from lemmata.language.tree import Expr, Sort
+
+Place = Callable[[Syntax], Syntax]  # gives the whole phrase, with this put in one spot
+_LONGEST_TEXT = 120
+
+
+def condition(claim: Claim, text: str) -> Formula | None:
+    """None if the text does not read in the claim's scope, where a user's name may hide a built-in one."""
+    with suppress(InputError):
+        return claim.read(text, Sort.TRUTH)
+    return None
+
+
+def formula_of(claim: Claim, phrase: Syntax) -> Formula:
+    return claim.read(written(phrase), Sort.TRUTH)
+
+
+def in_own_words(claim: Claim, expr: Expr) -> Formula | None:
+    """A condition as a short text, with the claim's definitions named and not written out."""
+    names = {}
+    for definition in claim.definitions:
+        with suppress(InputError):
+            meaning = claim.read(definition.name).expr
+            if meaning.args and meaning.sort is not Sort.TRUTH:
+                names[meaning] = build.variable(definition.name, meaning.sort)
+    named = build.replace(expr, names)
+    text = show(named) if named.size <= _LONGEST_TEXT else ""
+    formula = condition(claim, text) if 0 < len(text) <= _LONGEST_TEXT else None
+    return formula if formula is not None and formula.expr is expr else None
+
+
+def _meaning(claim: Claim, phrase: Syntax) -> Syntax:
+    """What a name without parameters stands for."""
+    definition = claim.scope.definitions.get(phrase.text) if phrase.kind == "name" else None
+    return phrase if definition is None or definition.parameters else _meaning(claim, definition.syntax)
+
+
+def conjuncts_written(claim: Claim, phrase: Syntax) -> list[Syntax]:
+    """The parts of `a and b`, and the links of `a < b < c`."""
+    meaning = _meaning(claim, phrase)
+    if meaning.kind == "and":
+        return [part for operand in meaning.parts for part in conjuncts_written(claim, operand)]
+    if meaning.kind == "comparison" and len(meaning.signs) > 1:
+        return [
+            replace(meaning, parts=meaning.parts[index : index + 2], signs=(sign,))
+            for index, sign in enumerate(meaning.signs)
+        ]
+    return [phrase]
+
+
+def _called(phrase: Syntax) -> str:
+    return phrase.parts[0].text if phrase.kind == "call" and phrase.parts[0].kind == "name" else ""
+
+
+def _asserted(phrase: Syntax) -> range | tuple[int, ...]:
+    """The positions of the parts that make a condition weaker when they are made weaker."""
+    if phrase.kind in ("and", "or"):
+        return range(len(phrase.parts))
+    by_call = {"implies": (2,), "all": (1,), "any": (1,)}
+    return {"if": (0, 2), "for": (0,)}.get(phrase.kind) or by_call.get(_called(phrase), ())
+
+
+def weakened(claim: Claim, phrase: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
+    """With the change made to everything that the phrase asserts. A name is written out only if it changes."""
+    meaning = _meaning(claim, phrase)
+    positions = _asserted(meaning)
+    parts = tuple(weakened(claim, p, change) if at in positions else p for at, p in enumerate(meaning.parts))
+    changed = replace(meaning, parts=parts) if positions else change(meaning)
+    return phrase if changed == meaning else changed
+
+
+def non_strict(phrase: Syntax) -> Syntax:
+    name = _called(phrase)
+    if name.startswith(("strictly_", "strict_")):
+        return replace(phrase, parts=(replace(phrase.parts[0], text=name.partition("_")[2]), *phrase.parts[1:]))
+    return replace(phrase, signs=tuple({"<": "<=", ">": ">="}.get(sign, sign) for sign in phrase.signs))
+
+
+def one_way(phrase: Syntax, forwards: bool) -> Syntax:
+    """Half of an equation or an equivalence."""
+    if _called(phrase) == "iff":
+        sides = phrase.parts[1:] if forwards else phrase.parts[:0:-1]
+        return replace(phrase, parts=(replace(phrase.parts[0], text="implies"), *sides))
+    return replace(phrase, signs=("<=" if forwards else ">=",)) if phrase.signs == ("==",) else phrase
+
+
+def _literal(phrase: Syntax) -> Fraction | None:
+    if phrase.kind == "number":
+        return Fraction(phrase.text)
+    if phrase.signs == ("/",) and all(part.kind == "number" and Fraction(part.text) for part in phrase.parts):
+        return Fraction(phrase.parts[0].text) / Fraction(phrase.parts[1].text)
+    return None
+
+
+def constants(claim: Claim, phrase: Syntax, place: Place = lambda whole: whole) -> Iterator[tuple[Fraction, Place]]:
+    """Each number that is a side, a term or a factor of a comparison. Exponents and arguments are left alone."""
+    meaning = _meaning(claim, phrase)
+    value = _literal(meaning)
+    if value is not None:
+        yield value, place
+        return
+    arithmetic = meaning.kind in ("sum", "product", "negative")
+    if arithmetic and meaning is not phrase:
+        return  # a named quantity is part of the model
+    for index in range(len(meaning.parts)) if arithmetic or meaning.kind == "comparison" else _asserted(meaning):
+
+        def within(part: Syntax, index: int = index) -> Syntax:
+            return place(replace(meaning, parts=(*meaning.parts[:index], part, *meaning.parts[index + 1 :])))
+
+        yield from constants(claim, meaning.parts[index], within)

@@ -1,0 +1,148 @@
+"""Instances in floats, failing and passing, against which an idea for a repair is tried before it is checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array, Care, Frame
+from lemmata.arithmetic.landmarks import State, margin
+from lemmata.claims.claim import Claim, Instance
+from lemmata.distributions import shapes
+from lemmata.distributions.lowering import Lowering
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort
+from lemmata.search.batches import Batch, Row, from_rows
+from lemmata.search.optimising import Objective, evolve
+from lemmata.search.plan import Plan
+from lemmata.search.sampling import sample
+from lemmata.search.screening import membership, screen
+from lemmata.search.scrutiny import Seems
+from lemmata.search.shrinking import Candidate, is_moderate
+from lemmata.search.structures import Planner
+from lemmata.search.template import has_structure
+
+_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB = 10, 15_000, 150_000
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Instances that share a structure. One that came written out has no plan."""
+
+    values: Mapping[str, Expr]
+    batch: Batch
+    plan: Plan | None = None
+    meets: frozenset[Expr] = frozenset()  # conditions that are known to hold, whatever floats make of them
+    lowering: Lowering = field(default_factory=Lowering)
+
+    @staticmethod
+    def written_out(instance: Instance, meets: frozenset[Expr] = frozenset()) -> "Group":
+        return Group(instance, Batch({}, np.ones(1, bool)), meets=meets)
+
+    @cached_property
+    def frame(self) -> Frame:
+        return self.batch.frame(Care.QUICK)
+
+    def lowered(self, expr: Expr) -> Expr:
+        return self.lowering(build.substitute(expr, self.values))
+
+    def spread(self, array: Array) -> Array:
+        return np.broadcast_to(array, len(self.batch))
+
+    def value(self, expr: Expr) -> Array:
+        return self.spread(self.frame.value(self.lowered(expr)))
+
+    def state(self, condition: Expr) -> Array:
+        return self.spread(self.frame.reading(self.lowered(condition)).state)
+
+    def keeps(self, condition: Expr) -> Array:
+        """Where the condition surely holds. A doubt costs only the check that it fails to save."""
+        if condition in self.meets:
+            return self.spread(True)
+        if condition.op == "shape" and condition.args[0].sort is Sort.LAW:
+            _, args = self.lowering.shape_arguments(build.substitute(condition, self.values))
+            return self.spread(self.frame.reading(shapes.sufficient(condition.name, *args)).state > State.MURKY)
+        return self.state(condition) > State.MURKY
+
+    def only(self, wanted: Array) -> "Group":
+        return Group(self.values, self.batch.only(wanted), self.plan, self.meets, self.lowering)
+
+
+def group_of(plan: Plan, batch: Batch, meets: frozenset[Expr] = frozenset()) -> Group:
+    return Group(plan.template.values, batch, plan, meets)
+
+
+def severity(frame: Frame, conclusion: Expr) -> Array:
+    """By how much it fails: the gap between the sides over 1 plus their size, or 0 where it does not clearly fail."""
+    reading, gap = frame.reading(conclusion), -frame.value(margin(conclusion))
+    relative = np.abs(reading.margin)
+    return np.nan_to_num(np.where((reading.state == State.FALSE) & (gap > 0), 1 / (1 / gap + 1 / relative), 0.0))
+
+
+def severity_inside(plan: Plan, batch: Batch, conclusion: Expr) -> Array:
+    frame = batch.frame(Care.QUICK)
+    inside = batch.in_domain & (membership(plan, frame, len(batch)) > State.MURKY)
+    return np.where(inside, severity(frame, conclusion), 0.0)
+
+
+def batch_of(plan: Plan, rows: list[Row], generator: np.random.Generator) -> Batch:
+    return from_rows(plan, {name: np.array([row[name] for row in rows]) for name in rows[0]}, len(rows), generator)
+
+
+@dataclass
+class Pool:
+    claim: Claim
+    generator: np.random.Generator
+    failing: list[Group] = field(default_factory=list)
+    tied: list[Group] = field(default_factory=list)  # like a certified tie, but floats may only have saturated
+    passing: list[Group] = field(default_factory=list)  # of ordinary size, to measure what a repair leaves
+    fails_widely: bool = False  # a blind sample met failures, so a search is unlikely to miss them
+
+    def survey(self) -> None:
+        planner = Planner(self.claim, self.generator)
+        for number in range(_STRUCTURES if has_structure(self.claim) else 1):
+            plan = planner.next() if number else planner.plainest()
+            if not number or plan.cost.fixed < 3 * _WORK_FOR_A_SAMPLE:
+                self._sample(plan)
+
+    def _sample(self, plan: Plan, with_ties: bool = False) -> None:
+        most = 256 if has_structure(self.claim) else 4096
+        size = int(np.clip(_WORK_FOR_A_SAMPLE * most / 256 / (plan.cost.each + 1e-3), 24, most))
+        batch = sample(plan, size, self.generator)
+        result, group, turn = screen(plan, batch, most_care=Care.FULL), group_of(plan, batch), np.arange(size) % 8
+        inside, ordinary = result.inside > State.MURKY, (turn >= 2) & (turn <= 4)
+        fails = inside & (result.conclusion == State.FALSE)
+        ties = inside & (result.conclusion == State.TIED_FALSE) & with_ties
+        lacks_value = inside & np.isnan(result.conclusion) & with_ties
+        for index in np.flatnonzero(ties | lacks_value):
+            ties[index] = is_moderate(batch.row(index))
+        self.fails_widely |= np.count_nonzero((fails | ties) & ordinary) >= 2
+        passes = (result.passes | result.agrees) & ordinary & (plan.claim is self.claim)
+        for groups, wanted in ((self.failing, fails), (self.tied, ties), (self.passing, passes)):
+            if wanted.any():
+                groups.append(group.only(wanted))
+
+    def add_witness(self, instance: Instance, meets: frozenset[Expr] = frozenset()) -> None:
+        self.failing.append(Group.written_out(instance, meets))
+
+    def add_neighbours(self, candidate: Candidate, meets: frozenset[Expr] = frozenset()) -> None:
+        """Further failures with the structure of one that search found."""
+        plan = candidate.plan
+        if candidate.seems is Seems.FALSE:
+            self.failing.append(group_of(plan, batch_of(plan, [candidate.row], self.generator), meets))
+        if has_structure(self.claim) or (candidate.seems is not Seems.FALSE and not self.tied):
+            self._sample(plan, candidate.seems is not Seems.FALSE)
+
+    def climb(self, group: Group, heights: Array, measure: Objective) -> Group:
+        """From the failures of a group with the least heights to failures with less still, which join the pool."""
+        plan = group.plan
+        assert plan is not None
+        starts = group.batch.only(np.resize(np.argsort(heights, kind="stable")[:8], 8))
+        rounds = int(np.clip(_WORK_TO_CLIMB / plan.cost.of(96), 2, 40))
+        ends = evolve(plan, starts, measure, rounds, 12, self.generator)
+        result = screen(plan, ends, most_care=Care.FULL)
+        found = group_of(plan, ends).only((result.inside > State.MURKY) & (result.conclusion == State.FALSE))
+        if len(found.batch):
+            self.failing.append(found)
+        return found

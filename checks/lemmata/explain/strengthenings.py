@@ -1,0 +1,162 @@
+"""The further assumptions that a claim's own form suggests."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+from lemmata.claims.claim import Claim, Instance
+from lemmata.explain.phrases import in_own_words
+from lemmata.language import build
+from lemmata.language.build import MINUS_OO, OO
+from lemmata.language.domains import Variable
+from lemmata.language.scope import Formula
+from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
+
+# How much each kind of change asks of the author. A combination asks the sum.
+STRICTER, GUARD, POINT, SHAPE, BOUND, ORDER = 0.6, 1.0, 0.9, 2.0, 2.1, 2.05
+_STRICT_FORM = {name: f"strictly_{name}" for name in ("increasing", "decreasing", "convex", "concave", "log_concave")}
+_STRICT_FORM["mlrp"] = "strict_mlrp"
+_OPPOSITE = {"increasing": "decreasing", "decreasing": "increasing", "convex": "concave", "concave": "convex"}
+_MOST_TO_ORDER = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Strengthening:
+    formula: Formula
+    cost: float
+    source: str = ""  # of one that was fitted to the failures, and may be fitted again
+
+    @property
+    def expr(self) -> Expr:
+        return self.formula.expr
+
+    @property
+    def is_shape(self) -> bool:
+        return self.expr.op == "shape"
+
+
+def assumed(claim: Claim) -> list[Expr]:
+    stated = (*claim.domain_conditions, *(formula.expr for formula in claim.assumptions.values()))
+    return [part for condition in stated for part in conjuncts(condition)]
+
+
+def entails(strong: Expr, weak: Expr) -> bool:
+    """What their forms alone show."""
+    if strong is weak or (strong.op == "lt" and weak.op in ("le", "ne") and strong.args == weak.args):
+        return True
+    if strong.op != "shape" or weak.op != "shape":
+        return False
+    names = {strong.name, *(name for name, strict in _STRICT_FORM.items() if strict == strong.name)}
+    if strong.args[0].sort is Sort.FUNCTION:
+        names |= {"continuous"} if names & {"convex", "concave"} and strong.args[1:] == (MINUS_OO, OO) else set()
+        covers = strong.args[1:] in (weak.args[1:], (MINUS_OO, OO))
+        return weak.name in names and strong.args[0] is weak.args[0] and covers
+    if weak.name in ("continuous", "has_density"):
+        return bool(names & {"log_concave", "mlrp", "continuous", "has_density"}) and weak.args[0] in strong.args
+    if weak.name == "dominates" and "mlrp" in names:
+        return weak.args == strong.args[::-1]
+    return weak.name in names and strong.args == weak.args
+
+
+def collapse(first: Expr, second: Expr) -> bool:
+    """Whether the two shapes together leave only constants, lines, or one law twice."""
+    if first.op != "shape" or second.op != "shape":
+        return False
+    if first.args[0].sort is Sort.FUNCTION:
+        one, other = (shape.name.removeprefix("strictly_") for shape in (first, second))
+        return first.args[0] is second.args[0] and _OPPOSITE.get(one) == other
+    pairs = [s.args[::-1] if s.name == "dominates" else s.args for s in (first, second) if s.args[-1].sort is Sort.LAW]
+    return len(pairs) == 2 and len(pairs[0]) == 2 and pairs[0] == pairs[1][::-1]
+
+
+def strengthenings(claim: Claim, witness: Instance, undefined: bool) -> list[Strengthening]:
+    given, found = assumed(claim), {}
+    proposals = [*_stricter(claim), *_shapes(claim), *_orders(claim), *_points(claim, witness)]
+    for expr, cost in sorted([*proposals, *(_guards(claim) if undefined else ())], key=lambda entry: entry[1]):
+        idle = not expr.free or any(entails(known, expr) or collapse(known, expr) for known in given)
+        if not idle and expr not in found and (formula := in_own_words(claim, expr)) is not None:
+            found[expr] = Strengthening(formula, cost)
+    return list(found.values())
+
+
+def _intervals(claim: Claim) -> list[tuple[Expr, ...]]:
+    """Those on which the claim speaks of any function's shape."""
+    names = {variable.name for variable in claim.variables}
+    shapes = [part for part in subterms(*claim.stated) if part.op == "shape" and part.args[0].sort is Sort.FUNCTION]
+    named = [shape.args[1:] for shape in shapes if shape.free <= names and shape.args[1:] != (MINUS_OO, OO)]
+    return list(dict.fromkeys(named))[:2]
+
+
+def _stricter(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    for part in assumed(claim):
+        if part.op == "le":
+            yield build.lt(*part.args), GUARD
+        elif part.op == "shape" and part.name in _STRICT_FORM:
+            strict = _STRICT_FORM[part.name]
+            yield build.shape(strict, *part.args), STRICTER
+            if part.args[1:] == (MINUS_OO, OO):
+                yield from ((build.shape(strict, part.args[0], *ends), STRICTER - 0.01) for ends in _intervals(claim))
+
+
+def _used(claim: Claim, sort: Sort) -> list[Variable]:
+    mentioned = set().union(*(term.free for term in claim.stated))
+    return [variable for variable in claim.variables if variable.domain.sort is sort and variable.name in mentioned]
+
+
+def _shapes(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    for variable in _used(claim, Sort.LAW):
+        law = variable.expr
+        if not variable.domain.families:
+            yield build.shape("continuous", law), SHAPE - 0.2
+        yield build.shape("full_support", law), SHAPE
+        yield build.shape("symmetric_about", law, build.method("mean", law)), SHAPE - 0.1
+        yield build.shape("log_concave", law), SHAPE
+        yield build.shape("strictly_log_concave", law), SHAPE + STRICTER
+    for variable in _used(claim, Sort.FUNCTION):
+        for ends in _intervals(claim) or [(MINUS_OO, OO)]:
+            yield build.shape("continuous", variable.expr, *ends), SHAPE - 0.2
+            # On the whole line, a convex function with a ceiling is constant.
+            flat = {"convex": variable.domain.high is not OO, "concave": variable.domain.low is not MINUS_OO}
+            for name in _OPPOSITE:
+                if not (flat.get(name) and ends == (MINUS_OO, OO)):
+                    yield build.shape(name, variable.expr, *ends), SHAPE
+                    yield build.shape(_STRICT_FORM[name], variable.expr, *ends), SHAPE + STRICTER
+
+
+def _orders(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    for first, second in permutations([variable.expr for variable in _used(claim, Sort.REAL)][-_MOST_TO_ORDER:], 2):
+        yield build.le(first, second), ORDER
+        yield build.lt(first, second), ORDER + 0.1
+    for first, second in permutations([variable.expr for variable in _used(claim, Sort.LAW)], 2):
+        yield build.shape("dominates", first, second), ORDER + 0.2
+        yield build.shape("mlrp", first, second), ORDER + 0.3
+
+
+def _points(claim: Claim, witness: Instance) -> Iterator[tuple[Expr, float]]:
+    """Leave out the witness: its value of one variable, or its line through two."""
+    reals = [variable.expr for variable in _used(claim, Sort.REAL)][-_MOST_TO_ORDER:]
+    yield from ((build.ne(variable, witness[variable.name]), POINT) for variable in reals)
+    for first, second in combinations(reals, 2):
+        top, bottom = witness[first.name], witness[second.name]
+        if top is bottom:
+            yield build.ne(first, second), POINT
+        elif top.op == bottom.op == "number" and top.value and bottom.value and len(reals) == 2:
+            ratio = top.value / bottom.value
+            sides = (first, build.mul(ratio, second)) if abs(ratio) >= 1 else (second, build.mul(1 / ratio, first))
+            yield build.ne(*sides), POINT + 0.05
+
+
+def _guards(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    """What each partial operation of the conclusion asks of its argument."""
+    for part in subterms(claim.conclusion.expr, enter=lambda part: not isinstance(part.data, Bound)):
+        if part.op == "div":
+            yield build.ne(part.args[1], 0), GUARD
+        elif part.op in ("log", "pow"):
+            is_whole = part.op == "pow" and part.args[1].op == "number" and part.args[1].value.denominator == 1
+            yield (build.ne(part.args[0], 0) if is_whole else build.lt(0, part.args[0])), GUARD
+        elif part.op == "sqrt":
+            yield build.le(0, part.args[0]), GUARD
+        elif part.op == "tan":
+            yield build.ne(build.call("cos", part.args[0]), 0), GUARD
+        elif part.op == "method" and part.name in ("pdf", "hazard"):
+            yield build.lt(0, build.method("sf" if part.name == "hazard" else "pdf", *part.args)), GUARD

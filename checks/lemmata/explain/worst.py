@@ -1,0 +1,65 @@
+"""The worst violation, so that a large error does not look like a small one."""
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array
+from lemmata.claims.instances import as_text
+from lemmata.explain.explanation import Violation
+from lemmata.explain.pool import Group, Pool, batch_of, severity, severity_inside
+from lemmata.kernel.findings import Refuted
+from lemmata.kernel.witness import examine
+from lemmata.search.batches import Batch, Row
+from lemmata.search.instances import exact_instance
+from lemmata.search.notable import simpler_than
+from lemmata.search.plan import Plan
+from lemmata.search.shrinking import mouthful
+
+_WORTH_SHOWING, _KEPT_IN_ROUNDING = 1.2, 0.93  # shares of a severity
+_LARGEST, _STRUCTURES, _MOST_ROUNDINGS = 1e6, 2, 24
+
+
+def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | None:
+    """None unless it is clearly worse than the simplest."""
+    conclusion, witness = pool.claim.conclusion.expr, Group.written_out(simplest.instance)
+    least = _WORTH_SHOWING * float(np.max(severity(witness.frame, witness.lowered(conclusion))))
+    leads = [(group, group.plan, _severities(group.plan, group.batch)) for group in pool.failing if group.plan]
+    peaks = []
+    for group, plan, heights in sorted(leads, key=lambda lead: -_merit(lead[1], lead[2]))[:_STRUCTURES]:
+        ends = pool.climb(group, -heights, lambda batch, plan=plan: -_severities(plan, batch)).batch
+        if len(ends) and (heights := _severities(plan, ends)).max() > least:
+            peaks.append((_merit(plan, heights), plan, ends.row(int(np.argmax(heights))), float(heights.max())))
+    for _, plan, row, height in sorted(peaks, key=lambda peak: -peak[0]):
+        instance = exact_instance(plan, _rounded(plan, row, max(least, _KEPT_IN_ROUNDING * height), pool.generator))
+        finding = None if instance is None else examine(pool.claim, instance, digits=digits)
+        if isinstance(finding, Refuted) and finding.instance != simplest.instance:
+            return Violation(as_text(finding.instance), finding.values)
+    return None
+
+
+def _severities(plan: Plan, batch: Batch) -> Array:
+    printable = np.all([np.abs(values) <= _LARGEST for values in batch.values.values()], axis=0)
+    return np.where(printable, severity_inside(plan, batch, plan.conclusion), 0.0)
+
+
+def _merit(plan: Plan, severities: Array) -> float:
+    """Of two structures that fail about as badly, the one with fewer numbers is better to read."""
+    return float(severities.max() * 0.97 ** len(plan.knobs))
+
+
+def _rounded(plan: Plan, row: Row, floor: float, generator: np.random.Generator) -> Row:
+    """Ever shorter numbers, for as long as the severity stays above the floor."""
+    for _ in range(_MOST_ROUNDINGS):
+        rows: list[Row] = [{name: float(f"{value:.{n}e}") for name, value in row.items()} for n in range(6)]
+        for knob in plan.knobs:
+            standard = (
+                [float(knob.standard.value)] if knob.standard is not None and knob.standard.op == "number" else []
+            )
+            shorter = simpler_than(row[knob.name])
+            rows += [{**row, knob.name: value} for value in (*standard, *shorter[:: 1 + len(shorter) // 24])]
+        batch = batch_of(plan, rows, generator)
+        kept = [batch.row(index) for index in np.flatnonzero(_severities(plan, batch) >= floor)]
+        best = min(kept, key=lambda other: mouthful(plan, other), default=row)
+        if mouthful(plan, best) >= mouthful(plan, row):
+            break
+        row = best
+    return row
