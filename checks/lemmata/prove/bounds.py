@@ -10,7 +10,7 @@ from lemmata.claims.claim import Claim, Instance
 from lemmata.kernel.bounds import MOST_STEPS, MOST_WORK
 from lemmata.kernel.bounds.formulas import RejectedError, bound_from
 from lemmata.kernel.bounds.rules import premises
-from lemmata.kernel.bounds.tasks import Task, Workshop, first_task, relevant
+from lemmata.kernel.bounds.tasks import Task, Workshop, first_task, has_inner_search, relevant
 from lemmata.kernel.exact import BASE_BITS
 from lemmata.language import build
 from lemmata.language.domains import Variable
@@ -84,15 +84,23 @@ def _stated(
         used, conditions = relevant(variables, assumptions, goal)
         if len(used) - sum(condition.op == "eq" for condition in conditions[:-1]) > _MOST_VARIABLES:
             return None
-        return used, first_task(Workshop(Budget(_WORK)), used, conditions)
+        task = first_task(Workshop(Budget(_WORK)), used, conditions)
     except (RejectedError, OutOfWorkError):
         return None
+    if has_inner_search(task.goal) and (len(task.goal.free) > 1 or _unbounded(task)):
+        return None
+    return used, task
+
+
+def _unbounded(task: Task) -> int:
+    return sum(not x.bounded for name, x in task.intervals.items() if name in task.goal.free and not task.empty)
 
 
 @lru_cache(maxsize=256)
 def _attempt(task: Task, effort: int) -> tuple[list[Step] | None, Point | None]:
     """A proof, or perhaps a point at which there can be none."""
-    work = min(_WORK * effort, MOST_WORK // 2)
+    unpromising = has_inner_search(task.goal) or _unbounded(task) > 2
+    work = min(_WORK * effort // (4 if unpromising else 1), MOST_WORK // 2)
     try:
         proof = Search(Workshop(Budget(work)), min(_RESERVE * effort, MOST_WORK - work)).solve(task)
     except StuckError as error:

@@ -1,5 +1,6 @@
 """The everyday steps on one box: those that logic forces, Taylor forms, and the choice of a cut."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,6 +15,8 @@ from lemmata.kernel.bounds.taylor import frame
 from lemmata.language.tree import BINDERS, Expr, subterms
 from lemmata.prove.bounds_moves import Step
 from lemmata.prove.bounds_points import Sighting, axes_of, inner_point
+
+_FEW_INTEGERS = 64
 
 
 def closes(shop: Workshop, task: Task, step: Step) -> bool:
@@ -54,13 +57,24 @@ def forced_step(task: Task) -> Step | None:
         linear = fact.op == "ne" and any(bound_from(fact, name) for name in task.names)
         if (fact.op == "or" or linear) and fact.free & goal.free:
             return ["alternatives", index]
-    return next((["unfold", index] for index, part in enumerate(outer_parts(goal)) if _unfolds(part)), None)
+    for index, part in enumerate(outer_parts(goal)):
+        if _unfolds(part):
+            return ["unfold", index]
+    return _enumerating_step(task)
+
+
+def _enumerating_step(task: Task) -> Step | None:
+    whole = [axis for axis in axes_of(task) if task.box[axis].integer]
+    sizes = [math.inf if s.low is None or s.high is None else s.high - s.low + 1 for s in (task.box[k] for k in whole)]
+    if not whole or math.prod(sizes) > _FEW_INTEGERS:
+        return None
+    return ["cut", whole[0], str(inner_point(task.box[whole[0]]))]
 
 
 def _orders(condition: Expr, depth: int) -> list[int]:
     if condition.op not in ("lt", "le"):
         return []
-    return [3] if len(condition.free) > 1 else [8] if depth < 6 else [8, 16]
+    return [3] if len(condition.free) > 1 else [10] if depth < 6 else [10, 20]
 
 
 def closing_steps(task: Task, seen: Sighting, depth: int) -> Iterator[list[Step]]:
@@ -103,7 +117,8 @@ def cut_step(shop: Workshop, task: Task, cuts: tuple[int, ...], moves: dict[str,
     places = {axis: place for axis in axes if (place := inner_point(task.box[axis])) is not None}
     if not places:
         return None
-    axis = min(places, key=lambda k: (not task.box[k].integer or task.box[k].high is None, cuts[k]))
+    spans = task.box
+    axis = min(places, key=lambda k: (not (spans[k].integer and spans[k].interval.bounded), cuts[k], places[k] != 0))
     if moves and not task.box[axis].integer:
         keenest = max(places, key=lambda k: moves.get(name_of(k), arb(0)).abs_upper())
         axis = keenest if cuts[keenest] - cuts[axis] < (2 if task.facts else 8) else axis

@@ -19,7 +19,7 @@ from lemmata.kernel.exact.guesses import simplest_in
 from lemmata.language import build
 from lemmata.language.tree import Expr, subterms
 from lemmata.prove.bounds_algebra import Factors, Form
-from lemmata.prove.bounds_points import Point, Sighting, axes_of, centre, scope_at
+from lemmata.prove.bounds_points import Point, Sighting, axes_of, scope_at
 
 Step = int | list[Any]
 _INAPPLICABLE = (RejectedError, UnsettledError, NoRuleError)
@@ -49,10 +49,11 @@ class Moves:
         self.term, self.strict = inequality(task.goal)
         self.axes = [index for index in axes_of(task) if name_of(index) in self.term.free]
         self.ends = sorted((self._ranked(end) for end in self._ends()), key=lambda end: end.rank)
+        self.touches = list(self._touches())
 
     @property
     def difficult(self) -> bool:
-        return any(end.rank < 2 for end in self.ends)
+        return bool(self.touches) or any(end.rank < 2 for end in self.ends)
 
     def hopeless(self, depth: int) -> bool:
         """Whether no further cut can help, once every proposal has failed at this depth."""
@@ -134,7 +135,7 @@ class Moves:
             groups += [self._monotone(2)] if any(end.lost and end.rank == 0 for end in self.ends) else []
         else:
             groups.append(self._interior())
-        for group in groups:
+        for group in (*groups, self._singular_ends()):
             with suppress(*_INAPPLICABLE):
                 yield from group
 
@@ -158,7 +159,8 @@ class Moves:
                     self._cases(index, root) for root in form.zeros(name_of(index)) if self._inside(index, root)
                 )
             return
-        if self.difficult or any((n > 0 and n % 2 == 0) or base is build.ZERO for base, n in factors):
+        singular = any(end.lost and end.anchor is not None for end in self.ends) and any(n < 0 for _, n in factors)
+        if self.difficult or singular or any((n > 0 and n % 2 == 0) or base is build.ZERO for base, n in factors):
             yield _product(factors)
 
     def _isolation(self) -> Iterator[list[Any]]:
@@ -184,7 +186,11 @@ class Moves:
                 rate = build.mul(end.side, slope(self.term, name_of(end.index)))
                 if not any(sighting.scope.value(rate).negative for sighting in self.sightings):
                     start = None if end.anchor is None else write_term(end.anchor)
-                    kinds = [["steep"], []][:: 1 if rank == 0 else -1][: 1 + (rank == 1)] if self.strict else [[]]
+                    kinds = (
+                        [["steep"], []][:: 1 if rank == 0 else -1][: 1 + (rank == 1 or end.lost)]
+                        if self.strict
+                        else [[]]
+                    )
                     for kind in kinds:
                         yield ["monotone", end.index, end.side, start, " ".join(kind + ["limit"] * end.lost)]
 
@@ -218,14 +224,37 @@ class Moves:
                 if self._inside(index, place) and _ties(self._value_at(self.sightings[0].point, index, place)):
                     yield self._cases(index, place)
 
+    def _touches(self) -> Iterator[tuple[Expr, ...]]:
+        """In several variables: corners, and the simplest points of the box, at which the margin vanishes."""
+        spans = [self.task.box[k] for k in self.axes]
+        if len(spans) < 2 or not all(span.interval.bounded for span in spans):
+            return
+        corners = product(*([build.number(end) for end in (span.low, span.high) if end is not None] for span in spans))
+        simple = [
+            tuple(build.mul(simplest_in(div(span.interval, size)) or 0, unit) for span in spans)
+            for size, unit in ((exactly(1), build.ONE), (pi(), build.PI))
+        ]
+        for point in dict.fromkeys([*simple, *(corners if any(end.rank < 2 for end in self.ends) else ())]):
+            moved = {name_of(k): self.shop.evaluator.enclose(x) for k, x in zip(self.axes, point, strict=True)}
+            value = scope_at(self.shop, self.task, self.sightings[0].point, moved).value(self.term)
+            if value.total and not value.nonzero:
+                yield point
+
     def _convex(self) -> Iterator[list[Any]]:
-        if len(self.axes) > 1 and all(self.task.box[k].interval.bounded for k in self.axes):
-            spans, middle = self.task.box, centre(self.task)
-            for corner in product(*([spans[k].low, spans[k].high] for k in self.axes)):
-                moved = {name_of(k): exactly(x) for k, x in zip(self.axes, corner, strict=True) if x is not None}
-                value = scope_at(self.shop, self.task, middle, moved).value(self.term)
-                if value.total and not value.nonzero:
-                    yield ["convex", *map(str, corner)]
+        yield from (["convex", *map(write_term, point)] for point in self.touches)
+
+    def _singular_ends(self) -> Iterator[list[Any]]:
+        """Set apart a closed end at which there is no slope."""
+        for end in self.ends:
+            if end.anchor is not None and end.anchor.op == "number" and not self._is_open(end):
+                name = name_of(end.index)
+                moved = {name: exactly(end.anchor.value)}
+                if (
+                    not scope_at(self.shop, self.task, self.sightings[0].point, moved)
+                    .value(slope(self.term, name))
+                    .total
+                ):
+                    yield ["cases", write_term(build.mul(end.side, build.sub(end.anchor, build.variable(name))))]
 
 
 def _product(factors: Factors) -> list[Any]:

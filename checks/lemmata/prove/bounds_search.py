@@ -1,5 +1,6 @@
 """Looks for a proof by cutting boxes, level by level, with symbolic steps where cutting alone would never end."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -42,6 +43,7 @@ class Search:
 
     def __init__(self, shop: Workshop, reserve: float) -> None:
         self.shop, self.reserve = shop, reserve  # further work, for as long as the open boxes are dying out
+        self.allowance = shop.budget.steps
         self.known: dict[Task, list[Step] | StuckError] = {}
         self.samples: dict[Task, list[Sighting]] = {}
         self.factored: set[Expr] = set()
@@ -71,7 +73,7 @@ class Search:
                     return found
         elif (step := forced_step(task)) is not None:
             with suppress(RejectedError):
-                return self._follow(task, step, guesses)
+                return self._follow(task, step, guesses, renewing=not guesses)
         self._sample(task)
         for axis in axes_of(task):
             if not task.box[axis].interval.bounded and (found := self._guess(task, ["periodic", axis], guesses)):
@@ -89,7 +91,7 @@ class Search:
             raise StuckError(point)
         return seen
 
-    def _follow(self, task: Task, step: Step, guesses: int) -> list[Step]:
+    def _follow(self, task: Task, step: Step, guesses: int, renewing: bool = False) -> list[Step]:
         needs = premises(self.shop, task, step)
         if isinstance(step, list) and step[0] == "product":
             self.isolated |= {need.goal for need in needs[-1:] if task.goal in self.factored}
@@ -99,7 +101,17 @@ class Search:
                 self.known[need] = [0]
             elif need not in self.known:
                 self._sample(need)  # so that a false premise is met before work is spent on a true one
-        return [step, *(further for need in needs for further in self.solve(need, guesses))]
+        proof = [step]
+        for need in needs:
+            proof += self.solve(need, guesses)
+            if renewing:  # a part of the claim is done for good
+                self._top_up(self.allowance)
+        return proof
+
+    def _top_up(self, steps: float) -> None:
+        grant = min(self.reserve, max(0, steps - self.shop.budget.steps))
+        self.reserve -= grant
+        self.shop.budget.steps += grant
 
     def _guess(self, task: Task, step: Step, guesses: int) -> list[Step] | None:
         far = isinstance(step, list) and step[0] == "monotone" and step[3] is None
@@ -125,12 +137,10 @@ class Search:
 
     def _renew(self, counts: list[int], width: int) -> None:
         """Around a tie the open boxes stay as many or multiply. Near the end of a proof they grow ever more slowly."""
-        if len(counts) > 2 * width and counts[-1] > 16:
+        if len(counts) > 2 * width and counts[-1] > 8:
             now, before, earlier = counts[-1], counts[-1 - width], counts[-1 - 2 * width]
             if now * earlier < 0.85 * before * before or now < before:
-                grant = min(self.reserve, max(0, 600 * now - self.shop.budget.steps))
-                self.reserve -= grant
-                self.shop.budget.steps += grant
+                self._top_up(1000 * now)
 
     def _close(self, node: _Node, depth: int, guesses: int, guessing: bool) -> list[Step]:
         """The steps that settle the box, or else the cut that gives it children."""
@@ -163,25 +173,29 @@ class Search:
         return [step]
 
     def _by_guessing(self, task: Task, seen: Sighting, guesses: int, depth: int) -> list[Step] | None:
-        sightings = self._sample(task)
-        inside = [sighting for sighting in (*sightings, seen) if sighting.broken is None]
+        goal = task.goal
+        inequality = goal.op in ("lt", "le") and bool(goal.free) and is_plain(margin(goal))
+        if (
+            inequality
+            and depth not in (0, 6)
+            and seen.goal is Truth.TRUE
+            and not Moves(self.shop, task, [seen]).difficult
+        ):
+            return None
+        sightings = [*self._sample(task), seen]
+        inside = [sighting for sighting in sightings if sighting.broken is None]
         if not inside and all(sighting.goal is Truth.TRUE for sighting in sightings):
             inside = sightings  # the facts seem not to be needed
-        steps: list[Step] = []
-        if not inside:
-            failing = (
-                k for k, fact in enumerate(task.facts) if all(s.scope.truth(fact) is Truth.FALSE for s in sightings)
-            )
-            steps = [["refute", index] for index in failing]
-        elif task.goal.op == "ne":
-            signs = {s.scope.value(margin(task.goal)).positive for s in inside}
-            steps = [["apart", 1 if signs.pop() else -1]] if len(signs) == 1 else []
-        elif task.goal.op in ("lt", "le") and task.goal.free and is_plain(margin(task.goal)):
-            moves = Moves(self.shop, task, inside)
-            if moves.difficult or depth in (0, 6):
-                for step in moves.proposals(task.goal in self.factored, task.goal in self.isolated):
-                    if found := self._guess(task, step, guesses):
-                        return found
-            if moves.hopeless(depth):
-                raise StuckError
-        return next(filter(None, (self._guess(task, step, guesses) for step in steps)), None)
+        moves = Moves(self.shop, task, inside) if inside and inequality else None
+        steps: Iterable[Step] = []
+        if moves is not None:
+            steps = moves.proposals(goal in self.factored, goal in self.isolated)
+        elif not inside and depth < 3:
+            tests = [(fact.size, index) for index, fact in enumerate(task.facts) if fact.op != "eq"]
+            steps = [["refute", index] for _, index in sorted(tests, reverse=True)]
+        elif goal.op == "ne" and len(signs := {s.scope.value(margin(goal)).positive for s in inside}) == 1:
+            steps = [["apart", 1 if signs.pop() else -1]]
+        found = next(filter(None, (self._guess(task, step, guesses) for step in steps)), None)
+        if found is None and moves is not None and moves.hopeless(depth):
+            raise StuckError
+        return found

@@ -13,7 +13,7 @@ from lemmata.kernel.exact import ring
 from lemmata.kernel.exact.ladder import UnsettledError
 from lemmata.language import build
 from lemmata.language.build import MINUS_OO, OO, ZERO
-from lemmata.language.tree import Expr
+from lemmata.language.tree import Expr, subterms
 
 _INFINITE = (OO, MINUS_OO)
 _NEAR = Fraction(1, 2**16)
@@ -48,7 +48,7 @@ class _Approach:
             return ZERO
         if term not in self.known:
             self.known[term] = None
-            for method in (self._by_continuity, self._by_order, self._as_quotient):
+            for method in (self._by_continuity, self._by_order, self._as_logarithm, self._as_quotient):
                 with suppress(RejectedError, UnsettledError, derivative.NoRuleError):
                     self.known[term] = method(term, depth)
                     break
@@ -95,6 +95,18 @@ class _Approach:
             return ZERO
         require(form.p > 0 and form.k.clearance > 0)
         return self._infinite(form.k)
+
+    def _as_logarithm(self, term: Expr, depth: int) -> Expr:
+        """For logarithms that grow alike and cancel."""
+        require(depth > 0 and term.op in ("add", "sub") and self._has_logarithm(term))
+        raised = self.tidy(build.call("exp", term))
+        require(not self._has_logarithm(raised))
+        found = build.call("log", self.limit(raised, depth - 1))
+        require(found.never_infinite and self.scope.value(found).total)
+        return self.tidy(found)
+
+    def _has_logarithm(self, term: Expr) -> bool:
+        return any(part.op in ("log", "log1p") and self.name in part.free for part in subterms(term))
 
     def _as_quotient(self, term: Expr, depth: int) -> Expr:
         require(depth > 0 and term.op in ("add", "sub", "mul", "div"))

@@ -9,7 +9,9 @@ from fractions import Fraction
 from typing import Any
 
 from lemmata.arithmetic import derivative
-from lemmata.arithmetic.intervals import Truth
+from lemmata.arithmetic.intervals import Truth, meet
+from lemmata.arithmetic.intervals.interval import NAUGHT, compare
+from lemmata.arithmetic.intervals.tails import near_end
 from lemmata.kernel.bounds.calculus import convex, monotone, taylor
 from lemmata.kernel.bounds.formulas import (
     RejectedError,
@@ -53,7 +55,16 @@ def valued(shop: Workshop, task: Task) -> list[Task]:
 
 def tails(shop: Workshop, task: Task) -> list[Task]:
     """Intervals show it, with the orders of growth towards an infinite or open end."""
-    require(shop.evaluator.decide(task.goal, task.intervals, sharp=True) is Truth.TRUE)
+    if shop.evaluator.decide(task.goal, task.intervals, sharp=True) is Truth.TRUE:
+        return []
+    term, strict = inequality(task.goal)
+    scope = shop.evaluator.scope.at(task.intervals)
+    value = scope.value(term)
+    require(value.total and len(term.free) == 1)
+    (name,) = term.free
+    for upper in (False, True):  # `sharp` passes over an end at which the value is bounded, as x^x is at 0
+        value = meet(value, near_end(scope, term, name, task.intervals[name], upper))
+    require(compare("lt" if strict else "le", NAUGHT, value) is Truth.TRUE)
     return []
 
 

@@ -178,6 +178,12 @@ def _is_concrete(expr: Expr, names: frozenset[str]) -> bool:
     return expr.free <= names and all(part.op in _CONCRETE for part in subterms(expr))
 
 
+def has_inner_search(expr: Expr) -> bool:
+    """Whether it holds a binder, other than a sum, that has to be worked out afresh on each box."""
+    outer = subterms(expr, enter=lambda part: bool(part.free))
+    return any(part.op in BINDERS and part.op != "sum" and part.free for part in outer)
+
+
 def relevant(
     variables: Sequence[Variable], assumptions: Sequence[Expr], goal: Expr
 ) -> tuple[list[Variable], list[Expr]]:
@@ -188,6 +194,7 @@ def relevant(
     require(goal.sort is Sort.TRUTH and _is_concrete(goal, names))
     stated = [*(variable.domain.between_ends(variable.expr) for variable in numeric), *assumptions]
     facts = [fact for condition in stated for fact in parts_of(lower(condition)) if _is_concrete(fact, names)]
+    facts = [fact for fact in facts if not has_inner_search(fact)]
     linked = names if goal is build.FALSE else goal.free
     while more := [fact.free for fact in facts if fact.free & linked and not fact.free <= linked]:
         linked = linked.union(*more)
