@@ -6,7 +6,7 @@ import sys
 import typer
 
 from lemmata.audit.command import audit
-from lemmata.commands import check, small
+from lemmata.commands import check, small, verify
 
 app = typer.Typer(
     help="Check a theorem before a referee does.",
@@ -18,6 +18,7 @@ app.command("check", help="Check these claim files, or all of them under a folde
 app.command("paper", help="Check the bundled paper, or just these results of it, such as 5.5.")(check.command)
 # Unknown options are let through, since an expression may start with a minus sign.
 app.command("eval", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(small.evaluate)
+app.command()(verify.verify)
 app.command()(audit)
 app.command()(small.families)
 app.command()(small.new)

@@ -1,6 +1,5 @@
 """A whole run: refuse bad input, test what the user's families declare, and check the claims."""
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 from lemmata.checking.cluster import ClusterWorkers
 from lemmata.checking.result import Result, Witness
 from lemmata.checking.schedule import Watcher, check_all
-from lemmata.checking.workers import LocalWorkers, Workers
+from lemmata.checking.workers import LocalWorkers, Workers, all_cores
 from lemmata.claims.claim import Claim
 from lemmata.claims.hypotheses import family_hypotheses
 from lemmata.language.errors import InputError, located
@@ -16,10 +15,6 @@ from lemmata.options import Options
 from lemmata.prove.attempt import check_steps
 
 _TRIALS_FOR_A_DECLARATION = 300
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_checks(

@@ -18,6 +18,10 @@ _GRACE = 10.0  # seconds past a task's own cap
 _PR_SET_PDEATHSIG = 1
 
 
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @dataclass(frozen=True)
 class Task:
     key: Hashable

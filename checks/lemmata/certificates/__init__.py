@@ -1,0 +1,1 @@
+"""Certified verdicts as files, and checking them again with no search."""

@@ -1,0 +1,130 @@
+"""The certificate file. Format 1 must open in every later release: docs/reports.md describes it."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from lemmata.certificates.statement import statement
+from lemmata.claims.claim import Claim
+from lemmata.claims.instances import as_text
+from lemmata.claims.origin import Origin
+from lemmata.kernel.verdict import Evidence
+from lemmata.language import limits
+from lemmata.language.errors import InputError
+
+FORMAT, MARK = 1, "lemmata certificate"
+FOLDER = "certificates"
+MOST_BYTES = 50_000_000
+# For each certified verdict: whether it takes an instance, and whether it takes a proof.
+EVIDENCE = {"refuted": (True, False), "undefined": (True, False), "proved": (True, True), "vacuous": (False, True)}
+_PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.]*(-[A-Za-z0-9_.]+)*/[a-z0-9_.]+(-[a-z0-9_.]+)*")
+_LONGEST_STEM = 80
+
+
+@dataclass(frozen=True)
+class Certificate:
+    id: str
+    verdict: str
+    statement: Mapping[str, Any]  # for people; it has to be what `source` says
+    instance: Mapping[str, str] | None  # the witness, or for a proof one instance that meets the assumptions
+    source: Origin
+    proof: Mapping[str, Any] | None
+
+
+def certificate(claim: Claim, evidence: Evidence) -> Certificate | None:
+    """None where there is no certified verdict."""
+    verdict = evidence.verdict()
+    if verdict is None or not claim.origin.key:
+        return None
+    shown, proof = evidence.failure or evidence.example, evidence.vacuity or evidence.proof
+    instance = as_text(shown.instance) if shown else None
+    return Certificate(claim.id, verdict, statement(claim), instance, claim.origin, proof.evidence if proof else None)
+
+
+def file_stem(claim_id: str) -> str:
+    """`5.5--strict` for 5.5/strict. Any id gets a name of its own that is safe on every system."""
+    if len(claim_id) <= _LONGEST_STEM and _PLAIN_ID.fullmatch(claim_id):
+        return claim_id.replace("/", "--")
+    readable = "-".join(re.findall(r"[A-Za-z0-9]+", claim_id))[:_LONGEST_STEM] or "claim"
+    return f"{readable}---{hashlib.sha256(ascii(claim_id).encode()).hexdigest()[:12]}"
+
+
+def as_json(entry: Certificate) -> str:
+    """What people read comes first, and is indented."""
+    fields = {"kind": MARK, "format": FORMAT, **vars(entry), "source": asdict(entry.source)}
+    written = {
+        name: json.dumps(value, separators=(",", ":")) if name == "proof" else json.dumps(value, indent=1)
+        for name, value in fields.items()
+    }
+    return "{\n" + ",\n".join(f'"{name}": {text}' for name, text in written.items()) + "\n}\n"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        if not path.is_file():
+            raise InputError("there is no such file")
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"the file is larger than the limit of {MOST_BYTES:,} bytes")
+        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"the file cannot be read: {error.strerror}") from None
+    except RecursionError:
+        raise InputError("its lists or tables are nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"this is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError("this is not a file that Lemmata wrote")
+    return document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A person would read the first of two equal keys, and Python the last."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError("a key is given twice")
+    return fields
+
+
+def read_certificate(path: Path) -> Certificate:
+    """Checks the form alone. Unknown keys are left for later releases."""
+    document = read_json(path)
+    if document.get("kind") != MARK or type(document.get("format")) is not int:
+        raise InputError("this is not a certificate")
+    if document["format"] != FORMAT:
+        raise InputError(f"this release reads certificates of format {FORMAT}, not {document['format']}; upgrade")
+    verdict = _field(document, "verdict", str)
+    if verdict not in EVIDENCE:
+        raise InputError(f"a certificate's verdict is one of {', '.join(EVIDENCE)}")
+    instance = None if document.get("instance") is None else _texts(document, "instance")
+    proof = None if document.get("proof") is None else _field(document, "proof", dict)
+    source = _source(_field(document, "source", dict))
+    return Certificate(
+        _field(document, "id", str), verdict, _field(document, "statement", dict), instance, source, proof
+    )
+
+
+def _field(table: Mapping[str, Any], key: str, kind: type) -> Any:
+    if not isinstance(table.get(key), kind):
+        raise InputError(f"`{key}` is missing, or has the wrong form")
+    return table[key]
+
+
+def _texts(table: Mapping[str, Any], key: str) -> dict[str, str]:
+    entries = _field(table, key, dict)
+    return {name: _field(entries, name, str) for name in entries}
+
+
+def _source(source: Mapping[str, Any]) -> Origin:
+    texts, tables = _texts(source, "texts"), _field(source, "tables", dict)
+    if len(texts) > limits.FILES_IN_USE:
+        raise InputError(f"it holds more than {limits.FILES_IN_USE} files")
+    if not all(isinstance(row, list) for name in tables for row in _field(tables, name, list)):
+        raise InputError("`tables` has the wrong form")
+    tallies = {name: tuple(map(tuple, rows)) for name, rows in tables.items()}
+    return Origin(_field(source, "file", str), _field(source, "key", str), texts, tallies)

@@ -1,0 +1,71 @@
+"""A report's own list of verdicts, held against its certificates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from lemmata.certificates.certificate import EVIDENCE, FOLDER, Certificate, file_stem, read_json
+from lemmata.certificates.statement import one_line
+from lemmata.certificates.verdicts import Checked, RefusedError
+from lemmata.claims.claim import VERDICTS
+from lemmata.language.errors import InputError, located
+
+REPORT = "report.json"
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One claim of report.json, and where its certificate belongs."""
+
+    path: Path
+    entry: Mapping[str, Any]
+
+    @property
+    def is_certified(self) -> bool:
+        return self.entry["verdict"] in EVIDENCE
+
+
+def read_listing(report: Path) -> list[Listed]:
+    with located(str(report)):
+        document = read_json(report)
+        entries = document.get("claims")
+        if document.get("format") != 1 or not isinstance(entries, list) or not entries:
+            raise InputError("this is not a report that this release can read")
+        if not all(
+            isinstance(e, dict) and isinstance(e.get("id"), str) and e.get("verdict") in VERDICTS for e in entries
+        ):
+            raise InputError("each claim of a report has an `id` and a `verdict`")
+        if len({entry["id"] for entry in entries}) < len(entries):
+            raise InputError("it lists a claim twice")
+    return [Listed(report.parent / FOLDER / f"{file_stem(entry['id'])}.json", entry) for entry in entries]
+
+
+def require_agreement(entry: Mapping[str, Any], saved: Certificate, checked: Checked) -> None:
+    assert checked.statement is not None
+    if (entry["id"], entry["verdict"]) != (checked.id, checked.verdict):
+        said, shown = f"{entry['id']} is {entry['verdict']}", f"{checked.id} is {checked.verdict}"
+        raise RefusedError(f"{REPORT} says that {said}, but the certificate shows that {shown}")
+    if one_line(str(entry.get("statement"))) != checked.statement["that"]:
+        raise RefusedError(f"{REPORT} gives another statement than the certificate")
+    if entry.get("example" if checked.verdict == "proved" else "witness", {}) != (saved.instance or {}):
+        raise RefusedError(f"{REPORT} gives another instance than the certificate")
+    listed = entry.get("values")
+    for label, value in checked.values:
+        if isinstance(listed, dict) and label in listed and _differ(str(listed[label]), value):
+            raise RefusedError(f"{REPORT} gives {label} = {listed[label]}, but its certified value is {value}")
+
+
+def _differ(first: str, second: str) -> bool:
+    """Another release may certify more digits or fewer, or only an interval."""
+    words = ("oo", "-oo", "undefined")
+    try:
+        a, b = (Decimal(text) if text not in words else None for text in (first, second))
+        if a is None or b is None:
+            return first != second
+        return first != second and 2 * abs(a - b) > Decimal(10) ** max(int(x.as_tuple().exponent) for x in (a, b))
+    except InvalidOperation:
+        return False
+    except (ArithmeticError, ValueError):
+        return True

@@ -1,0 +1,143 @@
+"""A witness as a standalone mpmath script, for a referee who would rather not trust Lemmata."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+
+from lemmata.certificates.statement import data_used, one_line, statement
+from lemmata.certificates.toolbox import tools_for
+from lemmata.certificates.translation import Translator, python_name
+from lemmata.claims.claim import Claim
+from lemmata.distributions.family import FORMULAS, Family, family_of
+from lemmata.kernel.findings import Refuted, Undefined
+from lemmata.language.domains import Variable
+from lemmata.language.printing import show
+from lemmata.language.syntax import Syntax, parse
+from lemmata.language.tree import BINDERS, Expr, Sort, subterms
+
+MARK = "# Written by Lemmata."
+_LANDMARKS = 24
+# The formulas of a family beyond its density and tails, by the methods that call for them.
+_FURTHER = {"mean": ("mean",), "var": ("mean", "var"), **dict.fromkeys(["ppf", "isf", "median"], ("ppf", "isf"))}
+_ALWAYS = ("pdf", "cdf", "sf", "pdf_at_low", "pdf_at_high")
+
+
+def witness_script(claim: Claim, failure: Refuted | Undefined) -> str:
+    terms = list(subterms(*claim.stated, *failure.instance.values()))
+    families = list(dict.fromkeys(family_of(term) for term in terms if term.op == "family"))
+    users = {*claim.scope.values, *claim.scope.definitions}
+    names = {
+        family.name: f"family_{index}" if family.name in users else python_name(family.name)
+        for index, family in enumerate(families)
+    }
+    claims_words = Translator(frozenset(claim.scope.values), claim.scope.definitions, names)
+    # A derivative by a variable of the witness moves that variable, so no value can be kept.
+    moves = any(term.op == "diff" for term in terms)
+    wanted = {key for term in terms if term.op == "method" for key in _FURTHER.get(term.name, ())}
+    main = "\n".join(_main(claim, failure, claims_words, Translator(families=names, plain=True)))
+    definitions = list(_definitions(claim, claims_words, cached=not moves))
+    laws = [_family(family, names[family.name], {*_ALWAYS, *wanted}) for family in families]
+    toolbox = tools_for("\n".join([main, *definitions, *laws]))
+    searches = any(term.op in (*BINDERS, "method", "shape") for term in terms)
+    blocks = [
+        "\n".join(_heading(claim, failure)),
+        "\n".join(_settings(failure, terms, searches, "LANDMARKS" in "".join(toolbox.values()))),
+        main,
+        *definitions,
+        *laws,
+        "# Nothing below is particular to this claim.\n"
+        + "\n".join(source for source in toolbox.values() if "\n" not in source),
+        *(source for source in toolbox.values() if "\n" in source),
+        "main()",
+    ]
+    return "\n\n\n".join(block.strip() for block in blocks) + "\n"
+
+
+def _printable(text: str) -> str:
+    """A line break would end a comment."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def _heading(claim: Claim, failure: Refuted | Undefined) -> Iterator[str]:
+    said = statement(claim)
+    # The author's words start after the second line, where `coding:` cannot change how Python reads the file.
+    yield f"{MARK} It needs only mpmath, and prints each value beside the one that was certified."
+    yield "# It is a second opinion and no proof: it tests shapes and finds extrema on grids."
+    fault = "is false" if isinstance(failure, Refuted) else "has no value"
+    lines = ["", f"{claim.id} {fault} at the witness in `main`.", ""]
+    lines += [f"for all {name}: {domain}" for name, domain in said["for_all"].items()]
+    lines += [f"assume  {name}: {text}" for name, text in said["assume"].items()]
+    yield from (f"# {_printable(line)}".rstrip() for line in [*lines, f"show    {said['that']}"])
+
+
+def _is_tiny(text: str) -> bool:
+    try:
+        return Decimal(text).adjusted() < -12 and Decimal(text) != 0
+    except InvalidOperation:
+        return False
+
+
+def _settings(failure: Refuted | Undefined, terms: list[Expr], searches: bool, landmarks: bool) -> Iterator[str]:
+    numbers = {abs(term.value) for term in terms if term.op == "number"}
+    tiny = any(_is_tiny(value) for _, value in failure.values) or any(0 < x < Fraction(1, 10**12) for x in numbers)
+    digits, tie = (50, 20) if searches else (1000, 950)
+    yield "import sys\nfrom functools import cache\n\nfrom mpmath import mp, mpf\n"
+    yield f"mp.dps, mp.trap_complex = {digits}, True"
+    yield "# Two sides count as equal within TIE of their size, or within NOISE."
+    yield f'TIE, NOISE = mpf("1e-{tie}"), ' + ("0" if tiny else f'mpf("1e-{digits - 15}")')
+    if landmarks:
+        plain = sorted((x for x in {Fraction(0), Fraction(1), *numbers} if max(x.numerator, x.denominator) < 10**30))
+        listed = ", ".join(f'"{x}"' for x in plain[:: 1 + len(plain) // _LANDMARKS])
+        yield f"LANDMARKS = [mpf(x) for x in [{listed}]]  # the numbers in the claim and the witness"
+
+
+def _main(claim: Claim, failure: Refuted | Undefined, words: Translator, constants: Translator) -> Iterator[str]:
+    values: Mapping[str, Expr] = {**{name: claim.scope.values[name] for name in data_used(claim)}, **failure.instance}
+    yield "def main():"
+    yield '    sys.stdout.reconfigure(errors="backslashreplace")'
+    if values:
+        yield f"    global {', '.join(map(python_name, values))}"
+    yield from (f"    {python_name(name)} = {constants(parse(show(value)))}" for name, value in values.items())
+    conditions = [*_domains(claim), *((name, formula.syntax) for name, formula in claim.assumptions.items())]
+    if conditions:
+        yield '\n    print("Domains and assumptions")'
+    yield from (f"    show({_printable(label)!r}, lambda: {words(phrase)})" for label, phrase in conditions)
+    if failure.values:
+        yield '\n    print("Values")'
+    yield from (f"    show({label!r}, lambda: {words(parse(label))}, {value!r})" for label, value in failure.values)
+    yield '\n    print("Conclusion")'
+    certified = "false" if isinstance(failure, Refuted) else "undefined"
+    yield f'    show("conclusion", lambda: {words(claim.conclusion.syntax)}, "{certified}")'
+
+
+def _domains(claim: Claim) -> Iterator[tuple[str, Syntax]]:
+    for variable in claim.variables:
+        domain = variable.domain
+        if domain.ends and domain.sort is Sort.REAL:
+            signs = tuple("<=" if closed else "<" for closed in (domain.low_closed, domain.high_closed))
+            parts = domain.ends[0], Syntax("name", 0, variable.name), domain.ends[1]
+            yield f"{variable.name} in {one_line(domain.text)}", Syntax("comparison", 0, "", parts, signs)
+
+
+def _definitions(claim: Claim, words: Translator, cached: bool) -> Iterator[str]:
+    for entry in claim.definitions:
+        heading = f"def {python_name(entry.name)}({', '.join(map(python_name, entry.parameters))}):"
+        body = words.knowing(*entry.parameters)(entry.syntax)
+        yield "@cache\n" * (cached and not entry.parameters) + f"{heading}\n    return {body}"
+
+
+def _family(family: Family, name: str, wanted: set[str]) -> str:
+    parameters = [parameter.name for parameter in family.parameters]
+    words = Translator(plain=True).knowing(*parameters, "x", "p")
+    lines = [f"def {name}({', '.join(map(python_name, parameters))}):"]
+    for parameter in family.parameters:
+        inside = show(parameter.domain.between_ends(Variable(parameter.name, parameter.domain).expr))
+        if inside != "true":
+            lines.append(
+                f"    if not ({words(parse(inside))}):\n        raise ValueError('not a member of the family')"
+            )
+    lines += ["    return Family(", f"        {words(parse(show(family.low)))}, {words(parse(show(family.high)))},"]
+    for key, formula in family.formulas.items():
+        if key in wanted:
+            lines.append(f"        {key}={f'lambda {FORMULAS[key]}'.strip()}: {words(parse(show(formula.expr)))},")
+    return "\n".join([*lines, "    )"])

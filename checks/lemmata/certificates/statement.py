@@ -1,0 +1,44 @@
+"""What a claim says, in the author's words and as a meaning that can be compared."""
+
+from collections.abc import Hashable
+from typing import TypedDict
+
+from lemmata.claims.claim import Claim
+from lemmata.language.syntax import names_in
+
+Statement = TypedDict(
+    "Statement", {"for_all": dict[str, str], "let": dict[str, str], "assume": dict[str, str], "that": str}
+)
+
+
+def one_line(text: str) -> str:
+    """A comment inside an expression would swallow what follows it."""
+    return " ".join(word for line in text.split("\n") for word in line.partition("#")[0].split())
+
+
+def statement(claim: Claim) -> Statement:
+    return {
+        "for_all": {variable.name: one_line(variable.domain.text) for variable in claim.variables},
+        "let": {entry.heading: one_line(entry.text) for entry in claim.definitions},
+        "assume": {name: one_line(formula.text) for name, formula in claim.assumptions.items()},
+        "that": one_line(claim.conclusion.text),
+    }
+
+
+def meaning(claim: Claim) -> Hashable:
+    """Titles, comments, spacing, proofs and the names of definitions do not change it."""
+    domains = [(variable.name, variable.domain) for variable in claim.variables]
+    ranges = [(name, d.sort, d.integer, d.low, d.high, d.low_closed, d.high_closed, d.families) for name, d in domains]
+    return frozenset(ranges), frozenset(formula.expr for formula in claim.assumptions.values()), claim.conclusion.expr
+
+
+def data_used(claim: Claim) -> dict[str, str]:
+    """The tables of data that the statement mentions, each described in words."""
+    phrases = [
+        claim.conclusion.syntax,
+        *(formula.syntax for formula in claim.assumptions.values()),
+        *(end for variable in claim.variables for end in variable.domain.ends),
+    ]
+    names = set().union(*map(names_in, phrases))
+    names = names.union(*(names_in(entry.syntax) - set(entry.parameters) for entry in claim.definitions))
+    return {name: about for name, about in claim.data.items() if name in names}

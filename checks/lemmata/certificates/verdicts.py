@@ -1,0 +1,138 @@
+"""One certificate, checked again by the kernel alone. Nothing that it says of itself is believed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from lemmata.certificates.certificate import EVIDENCE, Certificate
+from lemmata.certificates.statement import Statement, data_used, meaning, statement
+from lemmata.claims.claim import Claim, Instance
+from lemmata.claims.instances import as_text, read_instance
+from lemmata.claims.loading import load_origin
+from lemmata.claims.origin import Origin
+from lemmata.distributions.family import Family, declarations
+from lemmata.kernel.findings import Holds, Inside, Outside, Refuted, Undefined, Unsettled
+from lemmata.kernel.logic import Proved, Vacuous, recheck
+from lemmata.kernel.verdict import Evidence
+from lemmata.kernel.witness import examine, inside
+from lemmata.language.work import limited_work
+
+_EFFORTS = (1, 4, 16)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What became of a certificate. All but `path` and `problem` is empty unless it was verified."""
+
+    path: str
+    id: str = ""
+    problem: str = ""  # why it is refused
+    unreadable: bool = False  # it is no certificate at all
+    verdict: str = ""
+    statement: Statement | None = None
+    instance: Mapping[str, str] = field(default_factory=dict)
+    values: tuple[tuple[str, str], ...] = ()
+    facts: tuple[str, ...] = ()
+    with_density: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()  # declarations of the author's own families: hypotheses, which nothing checks here
+    data: Mapping[str, str] = field(default_factory=dict)
+    compared_with: str = ""  # the claim file that still says the same
+
+
+class RefusedError(Exception):
+    """The certificate does not establish its verdict."""
+
+
+def established(entry: Certificate, path: str) -> tuple[Claim, Checked]:
+    """Raises RefusedError, or InputError for a claim or an instance that cannot be read."""
+    claim = load_origin(entry.source)
+    if claim.id != entry.id:
+        raise RefusedError(f"it is labelled {entry.id}, but holds the claim {claim.id}")
+    if entry.statement != statement(claim):
+        raise RefusedError("its `statement` is not the claim in its `source`")
+    if (entry.instance is not None, entry.proof is not None) != EVIDENCE[entry.verdict]:
+        raise RefusedError(f"it does not hold the evidence that `{entry.verdict}` takes")
+    evidence = _evidence(claim, entry)
+    if evidence.verdict() != entry.verdict:
+        raise RefusedError(f"its evidence shows that the claim is {evidence.verdict()}, not {entry.verdict}")
+    shown, proof = evidence.failure or evidence.example, evidence.proof or evidence.vacuity
+    instance = shown.instance if shown else {}
+    own = {*map(str, claim.own_families_in(*instance.values())), *(proof.families if proof else ())}
+    return claim, Checked(
+        path,
+        claim.id,
+        verdict=entry.verdict,
+        statement=statement(claim),
+        instance=as_text(instance),
+        values=evidence.failure.values if evidence.failure else (),
+        facts=tuple(fact.name for fact in proof.facts if not fact.is_rule) if proof else (),
+        with_density=claim.need_density,
+        rests_on=tuple(
+            line for family in _families_within_reach(claim) if family.name in own for line in declarations(family)
+        ),
+        data=data_used(claim),
+    )
+
+
+def _families_within_reach(claim: Claim) -> list[Family]:
+    """A cited claim may use a family that this one cannot name."""
+    claims, seen = [claim], {claim}
+    for source in claims:
+        further = [cited for cited in source.citable.values() if cited not in seen]
+        claims += further
+        seen.update(further)
+    return list(dict.fromkeys(family for source in claims for family in source.families))
+
+
+def _evidence(claim: Claim, entry: Certificate) -> Evidence:
+    if entry.proof is None:
+        failure = _failure(claim, _instance(claim, entry))
+        return Evidence(refuted=failure) if isinstance(failure, Refuted) else Evidence(undefined=failure)
+    proof = recheck(claim, entry.proof)
+    if isinstance(proof, Vacuous):
+        return Evidence(vacuity=proof)
+    if not isinstance(proof, Proved):
+        raise RefusedError("its proof does not prove this claim")
+    if entry.instance is None:
+        raise RefusedError("its proof does not show that the assumptions contradict each other")
+    return Evidence(proof=proof, example=_example(claim, _instance(claim, entry)))
+
+
+@limited_work()
+def _instance(claim: Claim, entry: Certificate) -> Instance:
+    texts = entry.instance or {}
+    if texts.keys() != {variable.name for variable in claim.variables}:
+        raise RefusedError("its instance does not have exactly the claim's variables")
+    return read_instance(claim, texts)
+
+
+def _failure(claim: Claim, instance: Instance) -> Refuted | Undefined:
+    for effort in _EFFORTS:
+        finding = examine(claim, instance, effort)
+        if not isinstance(finding, Unsettled):
+            break
+    if isinstance(finding, Holds):
+        raise RefusedError("the claim is true at its witness")
+    if isinstance(finding, Outside):
+        raise RefusedError(f"its witness is outside the claim: {finding.reason}")
+    if isinstance(finding, Unsettled):
+        raise RefusedError(f"its witness cannot be certified: {finding.reason}")
+    return finding
+
+
+def _example(claim: Claim, instance: Instance) -> Inside:
+    for effort in _EFFORTS:
+        if (certified := inside(claim, instance, effort)) is not None:
+            return certified
+    raise RefusedError("its instance is not shown to meet the assumptions")
+
+
+def still_current(claim: Claim, checked: Checked, current: Mapping[str, Sequence[Origin]]) -> Checked:
+    """`current` has, for each claim file of this one's name, the claim of this key, or nothing if that is gone."""
+    for path, origins in current.items():
+        for origin in origins:
+            if origin == claim.origin or meaning(load_origin(origin)) == meaning(claim):
+                return replace(checked, compared_with=path)
+    for path, origins in current.items():
+        change = "been edited" if origins else "been removed"
+        raise RefusedError(f"its evidence is sound, but the claim has {change} since, in {path}")
+    return checked

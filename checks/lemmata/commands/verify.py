@@ -1,0 +1,37 @@
+"""`lemmata verify`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmata.commands.common import refusing_bad_input
+
+
+def verify(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="Report folders and certificates, and claim files to compare them with."
+        ),
+    ],
+    alone: Annotated[bool, typer.Option("--alone", help="Do not look for claim files in the current folder.")] = False,
+    time: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="A cap for each certificate.")] = 120.0,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Worker processes; by default one for each core.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Show each statement in full, however many there are.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")] = False,
+) -> None:
+    """Check certificates again, with no search."""
+    from rich.console import Console
+
+    from lemmata.certificates import verification
+    from lemmata.render import verified
+
+    with refusing_bad_input():
+        outcome = verification.verify(paths, time, jobs, None if alone else Path())
+    if as_json:
+        sys.stdout.write(verified.as_json(outcome))
+    else:
+        verified.show_verification(outcome, Console(highlight=False), full)
+    raise typer.Exit(outcome.exit_status)
