@@ -61,6 +61,7 @@ PAST_THE_LIMITS = {
         "[for_all]\n" + "".join(f'x{k} = "real"\n' for k in range(1001)) + "[show]\nit = true",
         "1000 variables",
     ),
+    "definitions": (showing("true", "".join(f"a{k} = 1\n" for k in range(2001))), "2000 definitions"),
     "claims": ("[show]\n" + "".join(f"c{k} = true\n" for k in range(1001)), "1000 claims"),
 }
 
@@ -90,7 +91,7 @@ def test_within_the_limits(name):
 
 
 def test_work_grows_with_the_length_of_a_formula_and_no_faster(monkeypatch):
-    monkeypatch.setattr(limits, "READING_STEPS", 20_000)
+    monkeypatch.setattr(limits, "READING_STEPS", 25_000)
     load_text(showing("true"))
 
     def text(terms):
@@ -99,7 +100,7 @@ def test_work_grows_with_the_length_of_a_formula_and_no_faster(monkeypatch):
     with pytest.raises(InputError, match="too large"):
         load_text(text(200))
     load_text(text(20))
-    monkeypatch.setattr(limits, "READING_STEPS", 200_000)
+    monkeypatch.setattr(limits, "READING_STEPS", 250_000)
     load_text(text(200))
     work.spend(10**9)  # outside a load, nothing is capped
 

@@ -83,6 +83,8 @@ def test_advice_on_expressions(conclusion, advice):
         ('for_all.F = "normal"', "did you mean `Normal`"),
         ("for_all.x = (0, 1)", "straight double quotes"),
         ("for_all.x = “real”", "straight double quotes"),
+        ('title =\u00a0"a"', "invisible character"),
+        ("```", "Remove the ``` lines"),
         ('[let]\nf(t) = "t"', "needs quotes"),
         ('[for_all]\nμ = "real"', "needs quotes"),
         ('let.unused = "exq(1)"', "did you mean `exp`"),

@@ -1,18 +1,23 @@
 """Terms and instances from text."""
 
 import re
+from functools import cache
 
 from lemmata.distributions.family import standard_scope
 from lemmata.distributions.lowering import lower
 from lemmata.language import build
 from lemmata.language.elaborate import read_formula
 
+_STANDARD = standard_scope([])
 
+
+@cache
 def term(text, *variables):
-    scope = standard_scope([]).with_values({name: build.variable(name) for name in variables})
+    scope = _STANDARD.with_values({name: build.variable(name) for name in variables})
     return read_formula(text, scope).expr
 
 
+@cache
 def lowered(text, *variables):
     return lower(term(text, *variables))
 

@@ -86,7 +86,7 @@ def _settings(failure: Refuted | Undefined, terms: list[Expr], searches: bool, l
     yield "# Two sides count as equal within TIE of their size, or within NOISE."
     yield f'TIE, NOISE = mpf("1e-{tie}"), ' + ("0" if tiny else f'mpf("1e-{digits - 15}")')
     if landmarks:
-        plain = sorted((x for x in {Fraction(0), Fraction(1), *numbers} if max(x.numerator, x.denominator) < 10**30))
+        plain = sorted(x for x in {Fraction(0), Fraction(1), *numbers} if max(x.numerator, x.denominator) < 10**30)
         listed = ", ".join(f'"{x}"' for x in plain[:: 1 + len(plain) // _LANDMARKS])
         yield f"LANDMARKS = [mpf(x) for x in [{listed}]]  # the numbers in the claim and the witness"
 

@@ -6,9 +6,12 @@ from typing import TypedDict
 from lemmata.claims.claim import Claim
 from lemmata.language.syntax import names_in
 
-Statement = TypedDict(
-    "Statement", {"for_all": dict[str, str], "let": dict[str, str], "assume": dict[str, str], "that": str}
-)
+
+class Statement(TypedDict):
+    for_all: dict[str, str]
+    let: dict[str, str]
+    assume: dict[str, str]
+    that: str
 
 
 def one_line(text: str) -> str:

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lemmata.claims.claim import Claim
 from lemmata.claims.loading import SUFFIX, load_texts
-from lemmata.distributions.family import Family
+from lemmata.distributions.family import Family, Parameter
 from lemmata.language import build
+from lemmata.language.domains import Domain
 from lemmata.language.printing import show
 from lemmata.language.tree import Expr
 
-_SLACK = "1e-6"  # a limit is never attained, so without this a right one would be a tie that no search can settle
+# Without it, every right limit and moment would be a tie, which is slow to pass or cannot be settled at all.
+_SLACK = "1e-6"
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,27 @@ class _Member:
 
     @property
     def parameters(self) -> dict[str, str]:
-        return {
-            entry.name + self.suffix: f"{'integer ' * domain.integer}{'(['[domain.low_closed]}"
-            f"{self.text(domain.low)}, {self.text(domain.high)}{')]'[domain.high_closed]}"
-            for entry, domain in ((entry, entry.domain) for entry in self.family.parameters)
-        }
+        return {entry.name + self.suffix: self.interval(entry.domain) for entry in self.family.parameters}
+
+    @property
+    def typical(self) -> dict[str, str]:
+        """For hypotheses with a binder, which is slow and unreliable at extreme parameters."""
+        return {entry.name + self.suffix: self.interval(_typical_part(entry)) for entry in self.family.parameters}
+
+    def interval(self, domain: Domain) -> str:
+        ends = f"{self.text(domain.low)}, {self.text(domain.high)}"
+        return f"{'integer ' * domain.integer}{'(['[domain.low_closed]}{ends}{')]'[domain.high_closed]}"
+
+
+def _typical_part(parameter: Parameter) -> Domain:
+    """The typical range, kept inside the domain and clear of its open ends."""
+    domain, (low, high) = parameter.domain, parameter.typical
+    margin = build.div(build.sub(high, low), 20)
+    if domain.low is not build.MINUS_OO:
+        low = build.call("max", low, domain.low if domain.low_closed else build.add(domain.low, margin))
+    if domain.high is not build.OO:
+        high = build.call("min", high, domain.high if domain.high_closed else build.sub(domain.high, margin))
+    return replace(domain, low=low, high=high, low_closed=True, high_closed=True)
 
 
 def family_hypotheses(family: Family) -> list[Claim]:
@@ -83,6 +101,7 @@ def _of_density(law: _Member, y: str, t: str) -> Iterator[_Hypothesis]:
     (low, high), given = law.ends, law.family.formulas
     at_x = {**law.parameters, "x": law.inside}
     yield _Hypothesis("positive", "the density is positive on the support", f"0 < {law}.pdf(x) < oo", at_x)
+    at_x = {**law.typical, "x": law.inside}
     unbroken = f"continuous({law}.pdf, Interval(x, {y}))"
     yield _Hypothesis("continuous", "the density has no jump inside the support", unbroken, {**at_x, y: f"(x, {high})"})
     for key, end, over in (("pdf_at_low", low, f"{low}, x"), ("pdf_at_high", high, f"x, {high}")):
@@ -103,7 +122,7 @@ def _of_tails(law: _Member, t: str) -> Iterator[_Hypothesis]:
         yield _Hypothesis("range", f"the {tail} lies between 0 and 1", f"0 < {law}.{tail}(x) < 1", at_x)
         values = f"({law}.{tail}({t}) for {t} in Interval({low}, {high}) if ({low}) < {t} < ({high}))"
         that = f"inf{values} < {_SLACK} and sup{values} > 1 - {_SLACK}"
-        yield _Hypothesis("limits", f"the {tail} runs the whole way between 0 and 1", that, law.parameters)
+        yield _Hypothesis("limits", f"the {tail} runs the whole way between 0 and 1", that, law.typical)
         if "pdf" in given:
             that = f"diff({law}.{tail}(x), x) == {'-' * (tail == 'sf')}{law}.pdf(x)"
             yield _Hypothesis("slope", f"the pdf agrees with the slope of the {tail}", that, at_x)
@@ -115,9 +134,9 @@ def _of_tails(law: _Member, t: str) -> Iterator[_Hypothesis]:
 def _of_moments(law: _Member, t: str) -> Iterator[_Hypothesis]:
     for key, what, integrand in (("mean", "mean", t), ("var", "variance", f"({t} - {law}.mean())^2")):
         if key in law.family.formulas and law.family.formulas[key].expr.op != "undefined":
-            that = f"{law}.{key}() == {law}.expect({t} -> {integrand})"
-            has_value = f"{law}.mean() <= oo" if key == "mean" else f"abs({law}.mean()) < oo and {law}.var() <= oo"
-            yield _Hypothesis(key, f"the {what} agrees with the density", that, law.parameters, has_value)
+            that = f"abs({law}.{key}() - {law}.expect({t} -> {integrand})) <= {_SLACK}*(1 + abs({law}.{key}()))"
+            finite = f"abs({law}.{key}()) < oo"  # no search can confirm that an integral diverges
+            yield _Hypothesis(key, f"the {what} agrees with the density", that, law.typical, finite)
 
 
 def _of_shapes(law: _Member, y: str) -> Iterator[_Hypothesis]:

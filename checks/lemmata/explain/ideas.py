@@ -72,12 +72,10 @@ class Ideas:
         ideas = []
         for base in (Idea(0), *self._conclusions(dearest)):
             failing, tied = (self._still_failing(groups, base.that) for groups in (self.pool.failing, self.pool.tied))
-            if base.that is not None and any(np.any(g.state(base.that.expr) == State.FALSE) for g in self.pool.passing):
-                continue
             usable = [part for part in parts if base.cost + part.cost <= dearest and failing.any()]
             keeps = {part: _bits(self.kept(self.pool.failing, [part])) for part in usable}
             for chosen in _excluding(_bits(failing), keeps, (), dearest - base.cost):
-                numeric = not all(part.is_shape for part in chosen)
+                numeric = not all(part.is_shape or part.expr.op == "ne" for part in chosen)
                 if not (numeric and np.any(tied & self.kept(self.pool.tied, chosen))):
                     ordered = tuple(sorted(chosen, key=parts.index))
                     ideas.append(Idea(base.cost + sum(part.cost for part in chosen), ordered, base.that, base.source))

@@ -12,8 +12,9 @@ from lemmata.kernel.logic import Proved
 from lemmata.kernel.sides import written
 from lemmata.language.syntax import Syntax
 from lemmata.options import Options
+from lemmata.search.template import has_structure
 
-_TRIALS, _WORK_TO_SHRINK = 3000, 400_000
+_TRIALS, _WORK_TO_SHRINK = 10_000, 200_000
 
 
 def needs(claim: Claim, proof: Proved | None, options: Options) -> Iterator[tuple[str, Need]]:
@@ -53,7 +54,7 @@ def _keeping(claim: Claim, name: str, phrases: list[Syntax]) -> Claim:
 
 
 def _need(text: str, without: Claim, options: Options) -> Need:
-    outcome = settle(without, options, _TRIALS, _WORK_TO_SHRINK)
+    outcome = settle(without, options, 0 if has_structure(without) else _TRIALS, _WORK_TO_SHRINK)
     failure, trials = outcome.found.refuted or outcome.found.undefined, outcome.found.coverage.trials
     if failure is not None:
         return Need(text, True, as_text(failure.instance), outcome.verdict, trials)

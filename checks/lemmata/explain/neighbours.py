@@ -15,9 +15,12 @@ from lemmata.search.coverage import LEAST_TRIALS
 from lemmata.search.hunt import Hunt, Searched
 from lemmata.search.proposals import consider
 from lemmata.search.run import ADAPTIVE_TRIALS, pursue
+from lemmata.search.sampling import sample
+from lemmata.search.structures import Planner
+from lemmata.search.template import has_structure
 
-QUICK_TRIALS = 1000
-_EXAMPLES_TO_TRY = 6
+_QUICK_TRIALS, _FEWEST_INSTANCES, _EXAMPLES_TO_TRY = 1000, 16, 6
+_WORK_FOR_A_PLAN, _WORK_TO_GLANCE, _WORK_TO_SCOUT, _STEPS_FOR_A_PLAN = 8000, 200_000, 500_000, 5000
 
 
 @dataclass(frozen=True)
@@ -42,22 +45,40 @@ def full_strength(options: Options) -> int:
     return min(max(options.trials, Options().trials), ADAPTIVE_TRIALS)
 
 
-def hunted(
-    claim: Claim, options: Options, trials: int, work_to_shrink: float, offered: Iterable[Instance] = ()
-) -> Hunt:
-    """`offered` are instances to try before any other."""
+def _fresh_hunt(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Hunt:
     generator = np.random.default_rng([options.seed, trials])
-    hunt = Hunt(claim, replace(options, trials=trials), generator, work_to_shrink=work_to_shrink)
-    _offer(hunt, offered)
-    if not _has_failed(hunt):
-        pursue(hunt)
+    return Hunt(claim, replace(options, trials=trials), generator, work_to_shrink=work_to_shrink)
+
+
+def hunted(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Hunt:
+    hunt = _fresh_hunt(claim, options, trials, work_to_shrink)
+    pursue(hunt)
     return hunt
 
 
+def _scout(hunt: Hunt, planner: Planner, work: float) -> None:
+    """A few instances each of many structures, which is where a missing shape shows."""
+    coverage, limit = hunt.found.coverage, hunt.work + work
+    while hunt.work < limit and not _has_failed(hunt):
+        plan = planner.next() if coverage.structures else planner.plainest()
+        coverage.structures += 1
+        hunt.work += _WORK_FOR_A_PLAN
+        if plan.cost.of(_FEWEST_INSTANCES) < work / 4 or coverage.structures == 1:
+            size = int(np.clip(_WORK_FOR_A_PLAN / (plan.cost.each + 1e-3), _FEWEST_INSTANCES, 256))
+            hunt.take(plan, sample(plan, size, hunt.generator), _STEPS_FOR_A_PLAN)
+
+
 def settle(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Outcome:
-    """The cheapest way first: a quick search, then a proof, and only then a search of `trials` trials."""
-    hunt = hunted(claim, options, QUICK_TRIALS, work_to_shrink)
-    work, attempt = hunt.work, Attempt()
+    """The cheapest way first: a glance, then a proof, and only then a longer search.
+
+    That is a whole search of `trials` trials. With none asked for, nothing is `supported`.
+    """
+    hunt = _fresh_hunt(claim, options, _QUICK_TRIALS, work_to_shrink)
+    planner, attempt = Planner(claim, hunt.generator), Attempt()
+    if has_structure(claim):
+        _scout(hunt, planner, _WORK_TO_GLANCE)
+    else:
+        pursue(hunt)
     if options.prove and not _has_failed(hunt):
         attempt = prove(claim)
     if attempt.proof or attempt.vacuity:
@@ -65,13 +86,18 @@ def settle(claim: Claim, options: Options, trials: int, work_to_shrink: float) -
         examples = (inside(claim, instance) for instance in (*found.examples, *attempt.examples)[:_EXAMPLES_TO_TRY])
         evidence = Evidence(proof=attempt.proof, example=next(filter(None, examples), None), vacuity=attempt.vacuity)
         if verdict := evidence.verdict():
-            return Outcome(verdict, found, work)
+            return Outcome(verdict, found, hunt.work)
     if not _has_failed(hunt):
         _offer(hunt, attempt.candidates if options.prove else suspicious_points(claim))
-    if trials and not _has_failed(hunt) and not hunt.found.coverage.whole_domain and hunt.found.coverage.trials:
+    if has_structure(claim):
+        _scout(hunt, planner, _WORK_TO_SCOUT)
+    work, coverage = hunt.work, hunt.found.coverage
+    if trials and coverage.trials and not (_has_failed(hunt) or coverage.whole_domain):
         hunt = hunted(claim, options, trials, work_to_shrink)
         work += hunt.work
-    return Outcome(_searched_verdict(hunt.found), hunt.found, work)
+    verdict = _searched_verdict(hunt.found)
+    unearned = verdict == "supported" and not (trials or coverage.whole_domain)
+    return Outcome("undecided" if unearned else verdict, hunt.found, work)
 
 
 def _has_failed(hunt: Hunt) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from lemmata.claims.claim import Claim
 from lemmata.kernel.sides import written
@@ -29,15 +30,20 @@ def formula_of(claim: Claim, phrase: Syntax) -> Formula:
     return claim.read(written(phrase), Sort.TRUTH)
 
 
-def in_own_words(claim: Claim, expr: Expr) -> Formula | None:
-    """A condition as a short text, with the claim's definitions named and not written out."""
+@lru_cache(maxsize=8)
+def _named_terms(claim: Claim) -> dict[Expr, Expr]:
     names = {}
     for definition in claim.definitions:
         with suppress(InputError):
             meaning = claim.read(definition.name).expr
             if meaning.args and meaning.sort is not Sort.TRUTH:
                 names[meaning] = build.variable(definition.name, meaning.sort)
-    named = build.replace(expr, names)
+    return names
+
+
+def in_own_words(claim: Claim, expr: Expr) -> Formula | None:
+    """A condition as a short text, with the claim's definitions named and not written out."""
+    named = build.replace(expr, _named_terms(claim))
     text = show(named) if named.size <= _LONGEST_TEXT else ""
     formula = condition(claim, text) if 0 < len(text) <= _LONGEST_TEXT else None
     return formula if formula is not None and formula.expr is expr else None

@@ -23,7 +23,7 @@ from lemmata.search.shrinking import Candidate, is_moderate
 from lemmata.search.structures import Planner
 from lemmata.search.template import has_structure
 
-_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB = 10, 15_000, 150_000
+_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB = 6, 8000, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +110,11 @@ class Pool:
         most = 256 if has_structure(self.claim) else 4096
         size = int(np.clip(_WORK_FOR_A_SAMPLE * most / 256 / (plan.cost.each + 1e-3), 24, most))
         batch = sample(plan, size, self.generator)
-        result, group, turn = screen(plan, batch, most_care=Care.FULL), group_of(plan, batch), np.arange(size) % 8
+        result, group, turn = screen(plan, batch, most_care=Care.QUICK), group_of(plan, batch), np.arange(size) % 8
         inside, ordinary = result.inside > State.MURKY, (turn >= 2) & (turn <= 4)
         fails = inside & (result.conclusion == State.FALSE)
+        if plan.has_binders and fails.any():
+            fails[fails] = screen(plan, batch.only(fails), most_care=Care.FULL).conclusion == State.FALSE
         ties = inside & (result.conclusion == State.TIED_FALSE) & with_ties
         lacks_value = inside & np.isnan(result.conclusion) & with_ties
         for index in np.flatnonzero(ties | lacks_value):

@@ -43,7 +43,7 @@ def repairs(pool: Pool, failure: Refuted | Undefined, options: Options) -> Itera
             trials = 0 if provable_only else full_strength(options)
             outcome = settle(repaired(claim, idea, assume), options, trials, _WORK_TO_SHRINK)
             work += outcome.work + _WORK_FOR_A_CHECK
-            if outcome.passes and (outcome.verdict == "proved" or outcome.found.coverage.whole_domain or trials):
+            if outcome.passes:
                 ideas.fits.update(dict.fromkeys(idea.sources, _MOST_CHECKS))
                 accepted = {known: entry for known, entry in accepted.items() if not ideas.asks_more(known, idea)}
                 that = idea.that.text if idea.that else ""

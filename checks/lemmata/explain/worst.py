@@ -23,7 +23,7 @@ def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | N
     conclusion, witness = pool.claim.conclusion.expr, Group.written_out(simplest.instance)
     least = _WORTH_SHOWING * float(np.max(severity(witness.frame, witness.lowered(conclusion))))
     leads = [(group, group.plan, _severities(group.plan, group.batch)) for group in pool.failing if group.plan]
-    peaks = []
+    leads, peaks = [lead for lead in leads if lead[2].max() > 0], []
     for group, plan, heights in sorted(leads, key=lambda lead: -_merit(lead[1], lead[2]))[:_STRUCTURES]:
         ends = pool.climb(group, -heights, lambda batch, plan=plan: -_severities(plan, batch)).batch
         if len(ends) and (heights := _severities(plan, ends)).max() > least:

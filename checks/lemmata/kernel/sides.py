@@ -57,5 +57,7 @@ def written(phrase: Syntax, needed: int = 0) -> str:
         text = "".join(sign + written(part, level + 1) for sign, part in zip(["", *signs], parts, strict=True))
     else:
         inner = [written(part, level + (kind != "lambda")) for part in parts]
+        if kind == "power":
+            inner[1] = _written(parts[1], level - 1)
         text = _PATTERNS.get(kind, "{name}").format(*inner, name=phrase.text)
     return text if level >= needed else f"({text})"

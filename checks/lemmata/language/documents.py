@@ -60,6 +60,12 @@ def _check_values(value: object, depth: int) -> None:
 def _toml_advice(problem: str, text: str) -> str:
     if "\0" in text:
         return ". The file is not UTF-8 text; save it as UTF-8"
+    place = re.search(r"at line (\d+), column (\d+)", problem)
+    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :] if place else ""
+    if rest.startswith("```"):
+        return ". Remove the ``` lines around the text"
+    if rest and not rest[0].isascii() and not rest[0].isprintable():
+        return f". There is an invisible character here (U+{ord(rest[0]):04X}); delete it, or type a plain space"
     if "'\\'" in problem or "hex value" in problem:
         return ". If this is LaTeX, write `a/b` for \\frac{a}{b}; in a title or note, use 'single quotes'"
     if "Illegal character" in problem:

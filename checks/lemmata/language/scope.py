@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from lemmata.language import limits
 from lemmata.language.builtins import Builtin
 from lemmata.language.errors import InputError
 from lemmata.language.syntax import Syntax, is_name, names_in, normal_name, parse
 from lemmata.language.tree import Expr
+from lemmata.language.work import spend
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,14 @@ class Scope:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
 
     def with_values(self, values: Mapping[str, Expr]) -> "Scope":
+        spend(len(self.values) // 40)
         return replace(self, values={**self.values, **values})
 
     def with_definitions(self, *definitions: Definition) -> "Scope":
-        return replace(self, definitions={**self.definitions, **{entry.name: entry for entry in definitions}})
+        known = {**self.definitions, **{entry.name: entry for entry in definitions}}
+        if len(known) > limits.DEFINITIONS:
+            raise InputError(f"there are more than {limits.DEFINITIONS} definitions", key="let")
+        return replace(self, definitions=known)
 
     def definitions_used(self, *phrases: Syntax) -> list[Definition]:
         """The definitions that these phrases need, directly or not, in the order in which they were given."""

@@ -259,7 +259,7 @@ class _Parser:
 
 
 def parse(text: str) -> Syntax:
-    spend(len(text))
+    spend(3 * len(text))
     parser = _Parser(text)
     phrase = parser.expression()
     if parser.next.kind != "end":

@@ -21,7 +21,7 @@ from lemmata.prove.bounds_moves import Step
 from lemmata.prove.bounds_points import Point, look
 from lemmata.prove.bounds_search import Search, StuckError
 
-_WORK, _RESERVE, _HUNT = 150_000, 750_000, 80_000  # at effort 1
+_WORK, _RESERVE, _HUNT = 150_000, 750_000, 100_000  # at effort 1
 _MOST_VARIABLES = 6
 
 

@@ -59,6 +59,7 @@ class Form:
         """A rational, and distinct factors with their powers."""
         c, monomial = self.algebra.factored(poly)
         powers: dict[tuple[tuple[Monomial, Fraction], ...], int] = {}
+        parts: list[tuple[Poly, int]]
         for index, power in monomial:
             atom = self.ring.atoms[index]
             if power.denominator != 1 or atom.kind == "exp":
@@ -76,7 +77,7 @@ class Form:
     def factors(self, poly: Poly) -> Factors:
         """With each odd factor turned so that it seems positive."""
         c, parts = self.split(poly)
-        found = []
+        found: Factors = []
         for part, n in parts:
             sign = self.sign(self.ring.render(part)) if n % 2 else 1
             c, found = c * sign, [*found, (self.ring.render(ring.scale(part, sign)), n)]
@@ -110,7 +111,7 @@ class Form:
             alike = [other for other in shapes if shapes[other] == shape]
             weight = self.ring.render(shape)
             if index == alike[0] and weight.free & self.ring.atoms[index].term.free:
-                apart = {((other, 1),): ring.leading(weights[other]) for other in alike}
+                apart: Poly = {((other, 1),): ring.leading(weights[other]) for other in alike}
                 rest = self.ring.render(ring.sub(self.poly, self.ring.mul(shape, apart)))
                 sign, quotient = self.sign(weight), build.add(self.ring.render(apart), build.div(rest, weight))
                 yield [(build.mul(sign, weight), 1), (build.mul(sign, quotient), 1)]

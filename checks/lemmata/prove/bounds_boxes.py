@@ -82,12 +82,14 @@ def closing_steps(task: Task, seen: Sighting, depth: int) -> Iterator[list[Step]
     spans = [span for name, span in zip(task.names, task.box, strict=True) if name in task.goal.free]
     bounded = all(span.interval.bounded for span in spans)
     if seen.goal is Truth.TRUE:
-        yield from ([order] for order in _orders(task.goal, depth) if bounded)
+        for order in _orders(task.goal, depth) if bounded else []:
+            yield [order]
         lost = not bounded or any(span.low_open or span.high_open for span in spans)
         if lost or any(part.op in BINDERS and part.free for part in subterms(task.goal)):
             yield [["tails"]]
     if seen.broken is not None:
-        yield from ([["refute", seen.broken], order] for order in _orders(task.facts[seen.broken], 0))
+        for order in _orders(task.facts[seen.broken], 0):
+            yield [["refute", seen.broken], order]
 
 
 def rates(shop: Workshop, task: Task) -> dict[str, arb]:

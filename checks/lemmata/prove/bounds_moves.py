@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 from lemmata.arithmetic.derivative import NoRuleError
 from lemmata.arithmetic.intervals import Interval, Truth, exactly, meet
@@ -22,6 +23,7 @@ from lemmata.prove.bounds_algebra import Factors, Form
 from lemmata.prove.bounds_points import Point, Sighting, axes_of, scope_at
 
 Step = int | list[Any]
+_T = TypeVar("_T")
 _INAPPLICABLE = (RejectedError, UnsettledError, NoRuleError)
 _TAME = ("variable", "add", "sub", "mul", "div", "neg", "pow", "sqrt", "log", "log1p", "atan")
 _CLOSE = Fraction(1, 2**24)
@@ -54,6 +56,17 @@ class Moves:
     @property
     def difficult(self) -> bool:
         return bool(self.touches) or any(end.rank < 2 for end in self.ends)
+
+    @property
+    def doomed(self) -> bool:
+        """Whether a strict goal seems to meet a tie at a point of the task."""
+        (name, *others) = self.term.free
+        if others or not self.strict or not all(fact.op != "ne" and bound_from(fact, name) for fact in self.task.facts):
+            return False
+        closed = [end for end in self.ends if end.rank == 0 and end.anchor is not None and not self._is_open(end)]
+        places = [(end.index, end.anchor) for end in closed] or self.inner_ties
+        point = self.sightings[0].point
+        return any(x is not None and not x.free and self._value_at(point, k, x).magnitude < 1e-33 for k, x in places)
 
     def hopeless(self, depth: int) -> bool:
         """Whether no further cut can help, once every proposal has failed at this depth."""
@@ -136,8 +149,15 @@ class Moves:
         else:
             groups.append(self._interior())
         for group in (*groups, self._singular_ends()):
-            with suppress(*_INAPPLICABLE):
-                yield from group
+            yield from self._affordable(group)
+
+    def _affordable(self, group: Iterator[_T]) -> list[_T]:
+        """As many as can be had for a little work, since a normal form can swell without warning."""
+        found: list[_T] = []
+        share = (8000 if self.difficult else 2000) / max(1, self.shop.budget.steps)
+        with suppress(*_INAPPLICABLE), self.shop.ladder.share(min(0.5, share)):
+            found.extend(group)
+        return found
 
     def _from_facts(self) -> Iterator[list[Any]]:
         for index, fact in enumerate(self.task.facts):
@@ -215,14 +235,21 @@ class Moves:
         return value.total and new and span.lo < value.lo and value.hi < span.hi
 
     def _interior(self) -> Iterator[list[Any]]:
-        """Cut where the two sides touch, if that is at a zero of a factor of the slope or at a multiple of pi."""
+        yield from (self._cases(index, place) for index, place in self.inner_ties)
+
+    @cached_property
+    def inner_ties(self) -> list[tuple[int, Expr]]:
+        return self._affordable(self._inner_ties())
+
+    def _inner_ties(self) -> Iterator[tuple[int, Expr]]:
+        """Where the two sides touch, if that is at a zero of a factor of the slope or at a multiple of pi."""
         for index in self.axes:
             places = list(self._form(slope(self.term, name_of(index))).zeros(name_of(index)))
             turns = simplest_in(div(self.task.box[index].interval, pi()))
             places += [build.mul(turns, build.PI)] if turns and build.bit_size(turns) < 12 else []
             for place in places:
                 if self._inside(index, place) and _ties(self._value_at(self.sightings[0].point, index, place)):
-                    yield self._cases(index, place)
+                    yield index, place
 
     def _touches(self) -> Iterator[tuple[Expr, ...]]:
         """In several variables: corners, and the simplest points of the box, at which the margin vanishes."""

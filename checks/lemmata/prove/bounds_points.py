@@ -40,9 +40,9 @@ def _at_share(span: Span, share: Fraction) -> Fraction:
     if low is not None and high is not None:
         value = low + share * (high - low)
     elif low is not None:
-        value = low + odds * max(1, abs(low))
+        value = low + odds * max(Fraction(1), abs(low))
     else:
-        value = (odds - 1 / odds) / 2 if high is None else high - max(1, abs(high)) / odds
+        value = (odds - 1 / odds) / 2 if high is None else high - max(Fraction(1), abs(high)) / odds
     return Fraction(round(value)) if span.integer else value
 
 

@@ -14,7 +14,7 @@ from lemmata.prove.bounds_boxes import closes, closing_steps, cut_step, face_ste
 from lemmata.prove.bounds_moves import Moves, Step
 from lemmata.prove.bounds_points import Point, Sighting, axes_of, centre, look, scattered
 
-_DEEPEST = 60  # cuts of one variable
+_DEEPEST = 40  # cuts of one variable
 _MOST_GUESSES = 40  # one within another
 _GUESS_DEPTHS = frozenset({0, 1, 2, 3, 4, 6, 8, 12, 16, 24})
 _MOST_OPEN_TO_GUESS = 24
@@ -188,6 +188,8 @@ class Search:
             inside = sightings  # the facts seem not to be needed
         moves = Moves(self.shop, task, inside) if inside and inequality else None
         steps: Iterable[Step] = []
+        if moves is not None and depth == 0 and moves.doomed:
+            raise StuckError
         if moves is not None:
             steps = moves.proposals(goal in self.factored, goal in self.isolated)
         elif not inside and depth < 3:

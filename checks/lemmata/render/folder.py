@@ -7,16 +7,22 @@ from pathlib import Path
 from lemmata.certificates import certificate, script, smtlib
 from lemmata.checking.result import Report
 from lemmata.claims.claim import Claim
+from lemmata.claims.plots import declared_plots
 from lemmata.language.errors import InputError
 from lemmata.render import document
+from lemmata.render.appendix import as_latex
 from lemmata.render.files import write_atomically
+from lemmata.render.html import as_html
+from lemmata.render.markdown import as_markdown
 from lemmata.render.outline import Entry, outline
 
-_PAGES = ("report.md", "report.html", "appendix.tex")
+_PAGES = {"report.md": as_markdown, "appendix.tex": as_latex, "report.html": as_html}
 
 
 def prepare_report(folder: Path, claims: Sequence[Claim]) -> None:
     """Raises InputError now for whatever would stop the report from being written after the run."""
+    for claim in {id(claim.origin.texts): claim for claim in claims}.values():  # one from each file
+        declared_plots(claim)
     try:
         (folder / certificate.FOLDER).mkdir(parents=True, exist_ok=True)
         for place in (folder, folder / certificate.FOLDER):
@@ -33,6 +39,8 @@ def write_report(report: Report, folder: Path) -> None:
     for entry in arranged.entries:
         _write_evidence(entry, folder / certificate.FOLDER)
     write_atomically(folder / document.FILE_NAME, document.as_json(report))
+    for name, written in _PAGES.items():
+        write_atomically(folder / name, written(arranged))
 
 
 def _write_evidence(entry: Entry, folder: Path) -> None:

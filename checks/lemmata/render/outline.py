@@ -36,6 +36,15 @@ class Entry:
         return {"proved": evidence.proof, "vacuous": evidence.vacuity}.get(self.result.verdict)
 
     @property
+    def is_supporting(self) -> bool:
+        return self.claim.reading in SUPPORTING
+
+    @property
+    def was_searched(self) -> bool:
+        """Whether its trials tell a reader anything."""
+        return self.result.evidence.failure is None and self.result.coverage.trials > 0
+
+    @property
     def files(self) -> dict[str, str]:
         """Its evidence in the report's folder, by what each file is."""
         kinds = {
@@ -91,7 +100,7 @@ class Outline:
 
     @property
     def supporting(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.claim.reading in SUPPORTING]
+        return [entry for entry in self.entries if entry.is_supporting]
 
     @property
     def surprises(self) -> list[Entry]:
@@ -100,6 +109,10 @@ class Outline:
     @property
     def has_readings(self) -> bool:
         return any(section.readings for section in self.sections)
+
+    @property
+    def statement_column(self) -> str:
+        return "Under its regularity conditions" if self.has_readings else "Verdicts"
 
     @property
     def headline(self) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from lemmata.certificates.statement import data_used
 from lemmata.checking.result import Result, StuckStep
 from lemmata.claims.claim import Claim
 from lemmata.explain.explanation import Need, Repair
+from lemmata.kernel.logic import Step
 from lemmata.search.coverage import Coverage
 
 
@@ -91,3 +93,65 @@ def need(entry: Need) -> str:
 def repair(entry: Repair) -> str:
     changes = [f"assume {entry.assume}"] * bool(entry.assume) + [f"show {entry.that}"] * bool(entry.that)
     return " and ".join(changes)
+
+
+RESTS_ON = "The verdict rests on these declarations of the author's own families, which are searched and not proved:"
+VERDICT_MEANINGS = {
+    "proved": "a machine-checked proof for the whole domain, and a certified instance that meets the assumptions",
+    "supported": "no proof, and no counterexample in the trials counted",
+    "refuted": "an exact instance at which rigorous arithmetic shows the assumptions true and the conclusion false",
+    "undefined": "an exact instance that meets the assumptions, at which the conclusion has no value",
+    "vacuous": "a proof that the assumptions contradict each other",
+    "undecided": "none of the others",
+}
+
+
+def verdict(result: Result) -> str:
+    if result.expect == "holds":
+        return result.verdict
+    return f"{result.verdict}, as expected" if result.as_expected else f"{result.verdict}, but expected {result.expect}"
+
+
+def failure(result: Result) -> str:
+    """Leads to the witness."""
+    fault = "is false" if result.verdict == "refuted" else "has no value"
+    tie = (
+        " Two sides that decide it are exactly equal."
+        if result.evidence.failure and result.evidence.failure.exact_tie
+        else ""
+    )
+    return f"The conclusion {fault}{' at this instance, which meets every assumption' * bool(result.witness)}.{tie}"
+
+
+def remarks(claim: Claim, result: Result) -> list[str]:
+    """The caveats, why there is no proof, and the data used."""
+    lines = [f"{'Undecided' if result.verdict == 'undecided' else 'Not proved'}: {result.reason}."] * bool(
+        result.reason
+    )
+    lines += [f"The suspect instance: {assignments(result.suspect)}."] * bool(result.suspect)
+    lines += [stuck_step(result.stuck)] if result.stuck else []
+    if result.explanation is not None and not result.explanation.complete:
+        lines.append("The time cap cut the explanation short.")
+    data = [f"Data: {name} is {about}." for name, about in data_used(claim).items()]
+    return [*lines, *caveats(claim, result), *data]
+
+
+def covered(coverage: Coverage) -> str:
+    """Trials by family and kind of function, most first."""
+    counts = sorted(coverage.covers.items(), key=lambda pair: (-pair[1], pair[0]))
+    return ", ".join(f"{name} ({count:,})" for name, count in counts if count)
+
+
+def needs(assumptions: Mapping[str, Need]) -> str:
+    findings = {True: "needed", False: "not needed", None: "unknown"}
+    names = {key: [name for name, entry in assumptions.items() if entry.needed is key] for key in findings}
+    return "; ".join(f"{', '.join(names[key])} {finding}" for key, finding in findings.items() if names[key])
+
+
+def method(step: Step) -> str:
+    return "; ".join(["SMT"] * ("smt" in step.method) + list(dict.fromkeys(step.details)))
+
+
+def reasons(step: Step) -> str:
+    used = [*step.assumptions, *step.claims, *step.facts]
+    return f"[{'; '.join(filter(None, [', '.join(used), method(step)]))}]" if step.method else ""

@@ -4,6 +4,7 @@ Evidence is a list of steps (see `rules`): the tree of the proof, each step foll
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from lemmata.arithmetic.budget import Budget, OutOfWorkError
 from lemmata.arithmetic.intervals import precision
@@ -43,9 +44,11 @@ def check_bounds(variables: Sequence[Variable], assumptions: Sequence[Expr], goa
     return not pending
 
 
-def describe(evidence: Sequence[object]) -> str:
+def describe(evidence: Sequence[Any]) -> str:
     """Of evidence that has been checked: "412 boxes, Taylor forms of order up to 6"."""
-    steps = [step if isinstance(step, list) else ["taylor", step] if step else ["enclose"] for step in evidence]
+    steps: list[list[Any]] = [
+        step if isinstance(step, list) else ["taylor", step] if step else ["enclose"] for step in evidence
+    ]
     boxes = 1 + sum(step[0] == "cut" for step in steps)
     orders = [step[1] for step in steps if step[0] == "taylor"]
     words = [f"{boxes:,} boxes" if boxes > 1 else "1 box"]

@@ -100,7 +100,7 @@ def bound_from(fact: Expr, name: str) -> tuple[int, Expr] | None:
     """The fact as a bound on this variable: from below (1), from above (-1) or an equation (0), and by which term."""
     if fact.op not in ("lt", "le", "eq", "ne") or not is_plain(margin(fact)):
         return None
-    a, b = linear(margin(fact), name) or (0, build.ZERO)
+    a, b = linear(margin(fact), name) or (Fraction(0), build.ZERO)
     if not a:
         return None
     return (0 if fact.op in ("eq", "ne") else 1 if a > 0 else -1), build.div(build.neg(b) if a > 0 else b, abs(a))

@@ -245,6 +245,12 @@ _RULES: dict[str, tuple[Callable[..., list[Task]], int | None]] = {
 }
 
 
+def _length(data: object, depth: int) -> int:
+    if isinstance(data, list) and depth:
+        return len(data) + sum(_length(item, depth - 1) for item in data[:100])
+    return len(data) if isinstance(data, str) else 1
+
+
 def premises(shop: Workshop, task: Task, step: object) -> list[Task]:
     """The two commonest steps have short forms: 0 for `["enclose"]`, and n for `["taylor", n]`."""
     if type(step) is int:
@@ -253,7 +259,7 @@ def premises(shop: Workshop, task: Task, step: object) -> list[Task]:
         raise RejectedError
     rule, count = _RULES[step[0]]
     require(len(step) <= 100 and count in (None, len(step) - 1) and (rule is enclose or not task.empty))
-    shop.budget.spend(5 + sum(len(str(argument)) for argument in step[1:]) / 8)
+    shop.budget.spend(5 + _length(step[1:], 2) / 8)
     try:
         return rule(shop, task, *step[1:])
     except (UnsettledError, derivative.NoRuleError):

@@ -107,7 +107,14 @@ _RULES: dict[str, Callable[..., Series]] = {
     "digamma": _digamma,
 }
 _BY_SLOPE = ("gamma_p", "gamma_q", "beta_i")
-_DEAR = {"erf": 4, "erfc": 4, "gamma": 15, "lgamma": 15, "digamma": 20, **dict.fromkeys(_BY_SLOPE, 60)}
+_DEAR: dict[str, float] = {
+    "erf": 4,
+    "erfc": 4,
+    "gamma": 15,
+    "lgamma": 15,
+    "digamma": 20,
+    **dict.fromkeys(_BY_SLOPE, 60),
+}
 _DEAR |= dict.fromkeys(("add", "sub", "mul", "neg"), 0.4)
 
 

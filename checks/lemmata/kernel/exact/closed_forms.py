@@ -17,20 +17,11 @@ from lemmata.kernel.exact.ladder import UnsettledError
 from lemmata.kernel.exact.line import Cell, Line, T
 from lemmata.kernel.exact.normal import Algebra
 from lemmata.kernel.exact.reckoner import INFINITE_SIDE, NO_VALUE
-from lemmata.kernel.exact.ring import Monomial, Poly, Ring
+from lemmata.kernel.exact.ring import Poly, Ring
 from lemmata.language.build import PI, ZERO, add, call, div, mul, neg, number, power, sub
 from lemmata.language.tree import Expr
 
 _INVERSES = {"exp": "log", "log": "exp", "erfc": "erfcinv", "erfcinv": "erfc", "atan": "tan", "asin": "sin"}
-
-
-def by_variable_part(ring: Ring, poly: Poly) -> dict[Monomial, Poly]:
-    """The closed coefficient of each product of atoms that vary."""
-    parts: dict[Monomial, Poly] = {}
-    for monomial, c in poly.items():
-        varying = tuple(entry for entry in monomial if ring.atoms[entry[0]].term.free)
-        parts.setdefault(varying, {})[tuple(entry for entry in monomial if entry not in varying)] = c
-    return parts
 
 
 def candidates(line: Line, formula: Expr, cell: Cell, near: Interval) -> Iterator[Expr]:
@@ -46,7 +37,7 @@ def candidates(line: Line, formula: Expr, cell: Cell, near: Interval) -> Iterato
 
 def _solutions(line: Line, algebra: Algebra, formula: Expr) -> Iterator[Expr]:
     ring = algebra.ring
-    parts = by_variable_part(ring, algebra.normal(formula))
+    parts = ring.by_variable_part(algebra.normal(formula))
     indices = sorted({index for part in parts for index, _ in part})
     atoms = [ring.atoms[index] for index in indices]
     if len(atoms) == 2 and atoms[0].kind == atoms[1].kind not in ("sum", "whole"):  # f(a) - f(b)
@@ -99,7 +90,7 @@ def _roots(ring: Ring, coefficients: dict[int, Poly]) -> list[Expr]:
 def antiderivative(algebra: Algebra, formula: Expr) -> Expr | None:
     """For sums of c*t^k*exp(a*t + b*t^2), with k whole unless a = b = 0, and of sines and cosines of a*t + b."""
     ring, terms = algebra.ring, []
-    for part, weight in by_variable_part(ring, algebra.normal(formula)).items():
+    for part, weight in ring.by_variable_part(algebra.normal(formula)).items():
         wave = ring.single({part: Fraction(1)})
         if wave is not None and wave.kind in ("sin", "cos"):
             angle = wave.term.args[0]
@@ -112,7 +103,7 @@ def antiderivative(algebra: Algebra, formula: Expr) -> Expr | None:
                 return None
             k += exponent_of_atom if atom.term is T else 0
             exponent = forms.add(exponent, forms.scale(atom.args[0], exponent_of_atom) if atom.args else {})
-        rates, t = by_variable_part(ring, exponent), ring.atom(T, "whole")
+        rates, t = ring.by_variable_part(exponent), ring.atom(T, "whole")
         a, b = (ring.render(rates.pop(((t, n),), {})) for n in (1, 2))
         if rates or (exponent and not (k.denominator == 1 and 0 <= k <= 12)):
             return None

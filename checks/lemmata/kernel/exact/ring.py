@@ -121,9 +121,22 @@ class Ring:
         self.budget.spend(len(left) * len(right) * (2 + (size / 1000) ** 1.6))
         return add(*(self.product(merged(m, n), a * b) for m, a in left.items() for n, b in right.items()))
 
+    def by_variable_part(self, poly: Poly) -> dict[Monomial, Poly]:
+        """The closed coefficient of each product of atoms that vary."""
+        parts: dict[Monomial, Poly] = {}
+        for monomial, c in sorted(poly.items()):
+            varying = tuple(entry for entry in monomial if self.atoms[entry[0]].term.free)
+            parts.setdefault(varying, {})[tuple(entry for entry in monomial if entry not in varying)] = c
+        return parts
+
     def render(self, poly: Poly) -> Expr:
+        """Each part that varies is written once, so that e*t - t is seen to rise."""
         self.budget.spend(sum(2 + 3 * len(monomial) for monomial in poly))
-        return build.add(*(build.mul(poly[monomial], *self._factors(monomial)) for monomial in sorted(poly)))
+        terms = []
+        for part, weight in self.by_variable_part(poly).items():
+            closed = [build.mul(c, *self._factors(monomial)) for monomial, c in weight.items()]
+            terms.append(build.mul(build.add(*closed), *self._factors(part)))
+        return build.add(*terms)
 
     def _factors(self, monomial: Monomial) -> list[Expr]:
         """All exponentials are gathered into one, which intervals handle far better."""

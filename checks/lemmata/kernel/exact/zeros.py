@@ -7,7 +7,7 @@ from lemmata.arithmetic.intervals import Interval, fraction, meet, middle
 from lemmata.arithmetic.intervals.roots import sign_change
 from lemmata.arithmetic.intervals.sharp import slope
 from lemmata.kernel.exact import ring
-from lemmata.kernel.exact.closed_forms import by_variable_part, candidates
+from lemmata.kernel.exact.closed_forms import candidates
 from lemmata.kernel.exact.ladder import UnsettledError
 from lemmata.kernel.exact.line import Cell, Line, T
 from lemmata.kernel.exact.normal import Algebra
@@ -58,7 +58,7 @@ def _factors(line: Line, algebra: Algebra, poly: Poly) -> list[Poly] | None:
         if power < 0 or algebra.is_positive(index) or algebra.enclose_atom(index).nonzero:
             continue
         factor = algebra.ring.product(((index, 1),))
-        parts = by_variable_part(algebra.ring, factor)
+        parts = algebra.ring.by_variable_part(factor)
         signs = {part: line.exact.sign(algebra.ring.render(weight)) for part, weight in parts.items()}
         parts = {part: ring.scale(weight, signs[part]) for part, weight in parts.items() if signs[part]}
         if not parts:
@@ -82,19 +82,20 @@ def _of_factor(line: Line, algebra: Algebra, factor: Poly, cell: Cell, depth: in
     if depth > _MOST_DERIVATIVES:
         raise UnsettledError
     # Dividing by the exponential of one term keeps the zeros. It may shorten the derivative, or tame a tail.
-    parts = list(by_variable_part(algebra.ring, factor))[:6]
+    parts = list(algebra.ring.by_variable_part(factor))[:6]
     weights = [tuple(entry for entry in part if algebra.ring.atoms[entry[0]].kind == "exp") for part in parts]
     divisors = [algebra.ring.product(ring.raised(weight, -1)) for weight in dict.fromkeys([(), *weights])]
     variants = [algebra.ring.render(algebra.ring.mul(factor, divisor)) for divisor in divisors]
     lengths = {variant: _length(algebra, slope(variant, T.name)) for variant in variants}
-    formula = min(variants, key=lengths.__getitem__)
-    if depth < 3 and lengths[formula] <= 2:
-        with suppress(UnsettledError), line.ladder.share(0.5):
-            return _between_turns(line, formula, cell, depth)
+    variants.sort(key=lengths.__getitem__)
+    for formula in variants[:3]:
+        if depth < 3 and lengths[formula] <= 2:
+            with suppress(UnsettledError), line.ladder.share(0.5):
+                return _between_turns(line, formula, cell, depth)
     if not depth:
         with suppress(UnsettledError), line.ladder.share(0.5):
-            return _by_paving(line, [formula, *variants], cell, depth, _MOST_BOXES)
-    return _by_paving(line, [formula, *variants], cell, depth, _MOST_BOXES * (1 if depth else 12))
+            return _by_paving(line, variants, cell, depth, _MOST_BOXES)
+    return _by_paving(line, variants, cell, depth, _MOST_BOXES * (1 if depth else 12))
 
 
 def _by_paving(line: Line, variants: list[Expr], cell: Cell, depth: int, boxes: int) -> list[Expr] | None:
@@ -120,7 +121,7 @@ def _length(algebra: Algebra, rate: Expr) -> int:
         monomial = algebra.factored(algebra.normal(rate))[1]
     except UnsettledError:
         return _MOST_BOXES
-    parts = [by_variable_part(algebra.ring, algebra.ring.product(((atom, 1),))) for atom, k in monomial if k > 0]
+    parts = [algebra.ring.by_variable_part(algebra.ring.product(((atom, 1),))) for atom, k in monomial if k > 0]
     kinds = {algebra.ring.atoms[atom].kind for part in parts for product in part for atom, _ in product}
     return max(map(len, parts), default=0) + 2 * (not kinds.isdisjoint(("sin", "cos")))
 

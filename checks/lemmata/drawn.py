@@ -1,0 +1,141 @@
+"""What the strategies draw: exact laws, functions and instances that ordinary numeric code can use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, partialmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lemmata.arithmetic import floats
+from lemmata.claims.claim import Claim
+from lemmata.claims.instances import as_text
+from lemmata.distributions.lowering import lower
+from lemmata.kernel.values import decimal_text
+from lemmata.language import build
+from lemmata.language.builtins import METHOD_ARGUMENTS
+from lemmata.language.printing import show
+from lemmata.language.tree import Expr, Sort
+
+_POINT = build.variable("the point")
+_lowered = lru_cache(maxsize=256)(lower)
+
+
+def _in_floats(term: Expr, points: ArrayLike = 0.0) -> Any:
+    """A float for a number and an array for an array, with NaN where there is no value."""
+    given = np.asarray(points, dtype=float)
+    with np.errstate(all="ignore"):
+        values = floats.batch({_POINT.name: given.ravel()}).value(_lowered(term))
+    spread = np.broadcast_to(values, given.size).reshape(given.shape)
+    return spread.copy() if given.ndim else float(spread)
+
+
+def _certified(term: Expr, digits: int) -> Decimal:
+    return Decimal(decimal_text(term, digits).replace("undefined", "NaN").replace("oo", "Infinity"))
+
+
+@dataclass(frozen=True, repr=False)
+class _Term:
+    expr: Expr
+
+    def __repr__(self) -> str:
+        """Exact, in the claim language."""
+        return show(self.expr)
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))
+
+
+class Function(_Term):
+    def __call__(self, x: ArrayLike) -> Any:
+        return _in_floats(build.apply(self.expr, _POINT), x)
+
+
+class Law(_Term):
+    """With the methods of a frozen SciPy distribution."""
+
+    def _at(self, method: str, x: ArrayLike) -> Any:
+        return _in_floats(build.method(method, self.expr, _POINT), x)
+
+    def _summary(self, method: str) -> float:
+        return float(_in_floats(build.method(method, self.expr)))
+
+    pdf, pmf, hazard = partialmethod(_at, "pdf"), partialmethod(_at, "pmf"), partialmethod(_at, "hazard")
+    cdf, sf = partialmethod(_at, "cdf"), partialmethod(_at, "sf")
+    ppf, isf = partialmethod(_at, "ppf"), partialmethod(_at, "isf")
+    mean, var = partialmethod(_summary, "mean"), partialmethod(_summary, "var")
+    median = partialmethod(_summary, "median")
+
+    def support(self) -> tuple[float, float]:
+        return self.ppf(0), self.ppf(1)
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: np.random.Generator | int = 0) -> Any:
+        """Seeded by default, since Hypothesis needs a test to repeat."""
+        return self.ppf(np.random.default_rng(random_state).random(size))
+
+    def certified(self, method: str, *args: Fraction | float, digits: int = 30) -> Decimal:
+        """`law.certified("cdf", 0.5)`, with every digit correct. A float stands for its exact binary value."""
+        if len(METHOD_ARGUMENTS.get(method, (None, None))) != len(args) or method in ("expect", "count"):
+            raise ValueError(f"there is no method `{method}` that takes {len(args)} numbers")
+        return _certified(build.method(method, self.expr, *(build.number(Fraction(arg)) for arg in args)), digits)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Instance(Mapping[str, Any]):
+    """By name: an `int` or a `Fraction`, a float if the number is irrational, a `Law` or a `Function`."""
+
+    claim: Claim = field(repr=False)
+    terms: Mapping[str, Expr]
+
+    def __getitem__(self, name: str) -> Any:
+        term = self.terms[name]
+        if term.op != "number":
+            return _usable(term)
+        is_whole = any(variable.name == name and variable.domain.integer for variable in self.claim.variables)
+        return int(term.value) if is_whole else term.value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.terms)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @property
+    def floats(self) -> dict[str, Any]:
+        """The same, with each fraction rounded to a float."""
+        return {name: float(value) if isinstance(value, Fraction) else value for name, value in self.items()}
+
+    @property
+    def exact(self) -> dict[str, str]:
+        """In the claim language, as a witness is."""
+        return as_text(self.terms)
+
+    def value(self, text: str) -> Any:
+        """A number, law or function in the claim's own names, such as one of its definitions."""
+        term = build.substitute(self.claim.read(text).expr, self.terms)
+        if term.sort not in (Sort.REAL, Sort.LAW, Sort.FUNCTION):
+            raise ValueError(f"`{text}` is {term.sort.value}, not a number, a distribution or a function")
+        return _usable(term)
+
+    def certified(self, text: str, digits: int = 30) -> Decimal:
+        """A number in the claim's own names, with every digit correct."""
+        return _certified(build.substitute(self.claim.read(text, Sort.REAL).expr, self.terms), digits)
+
+    def __repr__(self) -> str:
+        return f"Instance({', '.join(f'{name} = {text}' for name, text in self.exact.items())})"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))
+
+
+def _usable(term: Expr) -> Law | Function | float:
+    return (
+        Law(term)
+        if term.sort is Sort.LAW
+        else Function(term)
+        if term.sort is Sort.FUNCTION
+        else float(_in_floats(term))
+    )

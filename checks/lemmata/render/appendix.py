@@ -1,0 +1,121 @@
+"""The report as a LaTeX appendix that can be `\\input`. It needs no package, and leaves no definition behind."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from lemmata.explain.explanation import Explanation
+from lemmata.render import wording
+from lemmata.render.boxes import Row, relation
+from lemmata.render.latex import formula, text
+from lemmata.render.outline import Entry, Outline, Section, by_verdict
+from lemmata.render.statements import Typesetter
+
+_OPENING = r"""% Written by Lemmata. \input this file; it needs no package.
+\begingroup
+\raggedright\setlength{\parindent}{0pt}\setlength{\parskip}{3pt}\setlength{\lineskip}{2pt}\setlength{\lineskiplimit}{2pt}
+% A paragraph: its indent in ems, its label, and its text.
+\def\lemmataline#1#2#3{\par{\leftskip=#1em\advance\leftskip by 4.5em
+  \noindent\hskip-4.5em\makebox[4.5em][l]{\small\itshape #2}#3\par}}"""
+
+
+def _line(label: str, body: str, depth: int = 0) -> str:
+    return f"\\lemmataline{{{min(depth, 6)}}}{{{label}}}{{{body}}}"
+
+
+def _lines(label: str, bodies: Iterable[str]) -> Iterator[str]:
+    yield from (_line("" if index else label, body) for index, body in enumerate(bodies))
+
+
+def _listed(rows: Iterable[Row]) -> str:
+    return ";\\quad\n".join(map(formula, rows))
+
+
+def as_latex(outline: Outline) -> str:
+    return "\n\n".join(filter(None, [_OPENING, *_paragraphs(outline), r"\par\endgroup"])) + "\n"
+
+
+def _paragraphs(outline: Outline) -> Iterator[str]:
+    yield r"\section{Machine-checked claims}"
+    yield text(outline.headline)
+    yield from (text(f"{title}. {note}" if title else note) for title, note in outline.notices)
+    for section in outline.theorems:
+        yield f"\\smallskip\\textbf{{{text(section.heading)}}}\\nopagebreak"
+        yield from _lines("Statement", _verdicts(section.statements))
+        yield from _lines("Variants", _verdicts(section.readings))
+    for section in outline.sections:
+        yield from _section(section)
+    if outline.facts:
+        yield r"\subsection*{What the proofs rest on}"
+        yield from (f"\\textbf{{{text(fact.name)}.}} {text(fact.statement)}" for fact in outline.facts)
+    yield r"\subsection*{Reproduce and verify}"
+    yield from (f"\\textbf{{{verdict}:}} {meaning}." for verdict, meaning in wording.VERDICT_MEANINGS.items())
+    yield f"\\texttt{{{text(outline.report.command)}}}".replace("--", "-{}-")
+    yield text(outline.settings)
+
+
+def _verdicts(entries: Sequence[Entry]) -> Iterator[str]:
+    for group in by_verdict(entries):
+        yield f"{group[0].result.verdict}: {text(', '.join(entry.key for entry in group))}"
+
+
+def _section(section: Section) -> Iterator[str]:
+    yield f"\\subsection*{{\\raggedright {text(section.heading)}}}"
+    yield from map(text, (section.first.source, section.first.preface))
+    typeset = [
+        {each.name: formula(Typesetter(entry.claim).definition(each)) for each in entry.claim.definitions}
+        for entry in section.entries
+    ]
+    # Said once, where several claims use a name and all mean the same by it.
+    uses = Counter(pair for definitions in typeset for pair in definitions.items())
+    meanings = Counter(name for name, _ in uses)
+    common = [body for (name, body), count in uses.items() if count > 1 and meanings[name] == 1]
+    yield from _lines("Define", common)
+    for entry, definitions in zip(section.entries, typeset, strict=True):
+        yield from _claim(entry, [body for body in definitions.values() if body not in common])
+
+
+def _claim(entry: Entry, definitions: Sequence[str]) -> Iterator[str]:
+    claim, result, typeset = entry.claim, entry.result, Typesetter(entry.claim)
+    yield f"\\subsubsection*{{\\raggedright {text(f'{claim.id}: {claim.title}' if claim.title else claim.id)}}}"
+    reading = f" ({claim.reading})" if claim.reading else ""
+    about = text(f"{wording.verdict(result)}{reading}: {wording.basis(result)}. {claim.note}")
+    yield _line(f"\\upshape\\bfseries {result.shown_as}", about)
+    yield _line("For all", _listed(typeset.variables())) if claim.variables else ""
+    assumed = (f"{formula(row)}\\quad({text(name)})" for name, row in typeset.assumptions().items())
+    yield from _lines("Assume", assumed)
+    yield _line("Then", formula(typeset.conclusion()))
+    yield from _lines("Where", definitions)
+    yield from _lines("Note", map(text, wording.remarks(claim, result)))
+    yield from _lines("Note", map(text, [wording.RESTS_ON, *result.rests_on] if result.rests_on else []))
+    if result.evidence.failure is not None:
+        yield _line("Witness", wording.failure(result))
+        yield from _lines("", _violation(typeset, result.witness, result.evidence.failure.values))
+    for step, phrase in typeset.steps(entry.proof) if entry.proof else ():
+        words = " ".join(part if isinstance(part, str) else formula(part) for part in phrase)
+        aside = text(f"{step.line.note} {wording.reasons(step)}")
+        label = "QED" if step.line.kind == "conclude" else "Step " * (not step.line.depth) + step.line.label
+        yield _line(label, f"{words}\\quad\n{{\\footnotesize {aside}}}", step.line.depth)
+    if result.explanation is not None:
+        yield from _explained(typeset, result.explanation)
+
+
+def _violation(typeset: Typesetter, witness: Mapping[str, str], values: Sequence[tuple[str, str]]) -> Iterator[str]:
+    if witness:
+        yield _listed(typeset.instance(witness))
+    if values:
+        yield "Certified to the digits shown: " + _listed(
+            [*typeset.text(label), relation("="), *typeset.value(value)] for label, value in values
+        )
+
+
+def _explained(typeset: Typesetter, explanation: Explanation) -> Iterator[str]:
+    if explanation.worst is not None:
+        yield from _lines("Worst", _violation(typeset, explanation.worst.witness, explanation.worst.values))
+    repairs = []
+    for repair in explanation.repairs:
+        changes = {"assume also": repair.assume, "show instead": repair.that}
+        said = " and ".join(f"{verb} {formula(typeset.text(what))}" for verb, what in changes.items() if what)
+        repairs.append(f"{said}\\quad({repair.verdict})")
+    yield from _lines("Repairs", repairs)
+    if explanation.assumptions:
+        yield _line("Needs", text(wording.needs(explanation.assumptions) + "."))

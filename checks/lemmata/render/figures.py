@@ -1,0 +1,86 @@
+"""Charts of declared plots, of the laws and functions in a witness, and of margins. All are drawn from floats."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array, batch
+from lemmata.claims.claim import Instance
+from lemmata.claims.plots import Plot
+from lemmata.distributions.lowering import lower
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort, subterms
+from lemmata.render import wording
+from lemmata.render.chart import Chart, Series
+from lemmata.search.coverage import Coverage
+
+_POINTS, _MOST_CURVES, _MOST_BARS = 121, 8, 20
+
+
+def sampled(term: Expr, name: str, points: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return np.broadcast_to(batch({name: points}).value(lower(term)), np.shape(points)).astype(float)
+
+
+def number(term: Expr) -> float:
+    return float(sampled(term, "", np.zeros(1))[0])
+
+
+def plot_chart(plot: Plot) -> Chart:
+    x = np.linspace(number(plot.low), number(plot.high), 2 * _POINTS - 1)
+    series = [Series("curve", label, x, sampled(term, plot.x, x)) for label, term in plot.curves.items()]
+    series += [Series("level", label, y=[number(term)]) for label, term in plot.levels.items()]
+    series += [Series("vertical", label, x=[number(term)]) for label, term in plot.verticals.items()]
+    for label, pairs in plot.points.items():
+        series.append(Series("points", label, [number(a) for a, _ in pairs], [number(b) for _, b in pairs]))
+    if not plot.curves:
+        series.append(Series("band", "", x, np.zeros(len(x))))  # holds the range open
+    drawn_at = f" Drawn at {wording.assignments(plot.at)}." if plot.at else ""
+    return Chart(plot.title, plot.x_label, plot.y_label, series, (plot.note + drawn_at).strip())
+
+
+def _of_sort(instance: Instance, sort: Sort) -> Mapping[str, Expr]:
+    """Equal values share a curve."""
+    names: dict[Expr, list[str]] = {}
+    for name, value in instance.items():
+        if value.sort is sort:
+            names.setdefault(value, []).append(name)
+    return {" = ".join(same): value for value, same in list(names.items())[:_MOST_CURVES]}
+
+
+def law_charts(instance: Instance) -> Iterator[Chart]:
+    laws, t = _of_sort(instance, Sort.LAW), build.variable("t")
+    quantiles = [sampled(build.method("ppf", law, t), "t", np.array([0.01, 0.1, 0.9, 0.99])) for law in laws.values()]
+    # Of a heavy tail, only the start.
+    ends = [end for a, b, c, d in quantiles for end in (max(a, b - 2 * (c - b)), min(d, c + 2 * (c - b)))]
+    ends = [end for end in ends if np.isfinite(end)]
+    if not ends:
+        return
+    margin = (max(ends) - min(ends)) / 8 or 1
+    x = np.linspace(min(ends) - margin, max(ends) + margin, 2 * _POINTS - 1)
+    for method, label in (("pdf", "density"), ("cdf", "cdf")):
+        curves = [Series("curve", name, x, sampled(build.method(method, law, t), "t", x)) for name, law in laws.items()]
+        if method == "cdf" or not any(np.isnan(curve.y).all() for curve in curves):
+            yield Chart("The laws in the witness", "", label, curves)
+            return
+
+
+def function_charts(instance: Instance) -> Iterator[Chart]:
+    functions, t = _of_sort(instance, Sort.FUNCTION), build.variable("t")
+    if any(function.args[0].free for function in functions.values()):  # constants need no picture
+        sizes = [abs(number(part)) for part in subterms(*functions.values()) if part.op == "number"]
+        reach = 1.5 * min(max([1.0, *sizes]), 4)
+        x = np.linspace(-reach, reach, 2 * _POINTS - 1)
+        curves = [Series("curve", name, x, sampled(build.apply(u, t), "t", x)) for name, u in functions.items()]
+        yield Chart("The functions in the witness", "", "", curves)
+
+
+def margin_charts(coverage: Coverage) -> Iterator[Chart]:
+    counts = {power: count for power, count in coverage.margins.items() if count}
+    if counts:
+        least = max(min(counts), max(counts) - _MOST_BARS + 1)
+        powers = np.arange(least, max(counts) + 1)
+        heights = np.array([sum(n for k, n in counts.items() if max(k, least) == power) for power in powers])
+        note = "How far the trials were from failing, relative to the size of the two sides."
+        note += " The first bar includes all smaller margins." * (min(counts) < least)
+        yield Chart("The spread of margins", "margin", "trials", [Series("bars", "", powers, heights)], note, "1e{}")

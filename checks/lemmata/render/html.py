@@ -1,0 +1,66 @@
+"""The report as one HTML page."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+
+from jinja2 import Environment
+
+from lemmata.arithmetic.budget import OutOfTimeError, time_cap
+from lemmata.claims.plots import declared_plots
+from lemmata.language.errors import InputError
+from lemmata.render import chart, figures, slices, wording
+from lemmata.render.chart import Chart
+from lemmata.render.mathml import mathml
+from lemmata.render.outline import Entry, Outline, Section, by_verdict, tally
+from lemmata.render.page import environment
+from lemmata.render.statements import Typesetter
+from lemmata.render.text import visible
+
+_SECONDS_FOR_A_CHART = 20
+
+
+def pages() -> Environment:
+    found = environment()
+    found.finalize = _shown
+    found.filters |= {"math": mathml, "tally": tally, "by_verdict": by_verdict}
+    found.globals |= {
+        "wording": wording,
+        "Typesetter": Typesetter,
+        "frame": chart,
+        "margin_charts": figures.margin_charts,
+    }
+    found.globals |= {"witness_charts": _witness_charts, "plot_charts": _plot_charts}
+    return found
+
+
+def _shown(value: object) -> object:
+    return visible(" ".join(value.split())) if type(value) is str and not value.isprintable() else value
+
+
+def as_html(outline: Outline) -> str:
+    anchors = {entry.claim.id: entry.anchor for entry in outline.entries}
+    facts = {fact.name: fact for fact in outline.facts}
+    return pages().get_template("report.html.jinja").render(outline=outline, anchors=anchors, facts=facts)
+
+
+def _drawn(draw: Callable[[], Iterable[Chart]]) -> list[Chart]:
+    """A picture that is too costly is left out, rather than cost the report."""
+    with suppress(OutOfTimeError, InputError, MemoryError), time_cap(_SECONDS_FOR_A_CHART):
+        return list(draw())
+    return []
+
+
+def _witness_charts(entry: Entry) -> list[Chart]:
+    failure = entry.result.evidence.failure
+    assert failure is not None
+    ways = partial(slices.slice_charts, entry.claim), figures.law_charts, figures.function_charts
+    return [drawn for way in ways for drawn in _drawn(partial(way, failure.instance))]
+
+
+def _plot_charts(section: Section) -> list[Chart]:
+    found = []
+    for plot in declared_plots(section.first):
+        missing = Chart(plot.title, plot.x_label, plot.y_label, [], "This plot was too costly to draw.")
+        found += _drawn(partial(map, figures.plot_chart, [plot])) or [missing]
+    return found

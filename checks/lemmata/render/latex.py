@@ -1,0 +1,104 @@
+"""Text and typeset formulas as LaTeX: ASCII only, and needing no package."""
+
+import re
+import unicodedata
+
+from lemmata.render.boxes import GREEK, Atom, Box, Row
+
+_MATH = {
+    **{letter: f"\\{name} " for name, letter in GREEK.items()},
+    **{"ε": r"\varepsilon ", "φ": r"\varphi ", "ϵ": r"\epsilon ", "ϕ": r"\phi ", "ς": r"\varsigma ", "ο": "o"},
+    **{"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "−": "-", "⋅": r"\cdot ", "·": r"\cdot ", "×": r"\times "},
+    **{"∞": r"\infty ", "∈": r"\in ", "↦": r"\mapsto ", "→": r"\to ", "⟹": r"\Longrightarrow ", "±": r"\pm "},
+    **{
+        "⟺": r"\Longleftrightarrow ",
+        "∑": r"\sum ",
+        "∫": r"\int ",
+        "∂": r"\partial ",
+        "…": r"\ldots ",
+        "≈": r"\approx ",
+    },
+    **{"⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil ", "⟨": r"\langle ", "⟩": r"\rangle "},
+    **{"ℝ": r"\mathbf{R}", "ℤ": r"\mathbf{Z}", "∆": r"\Delta ", "†": r"\dagger ", "√": r"\surd ", "°": r"{}^\circ "},
+    **{"∩": r"\cap ", "²": "{}^2", "³": "{}^3", "{": r"\{", "}": r"\}", "<": "<", ">": ">", "|": "|"},
+}
+_TEXT = {
+    **{char: f"\\{char}" for char in "#%&"},
+    # Not \$ and \textbackslash, whose fonts a small installation lacks.
+    **{char: f"\\texttt{{\\symbol{{{ord(char)}}}}}" for char in '\\^~$"_`'},
+    **{"[": "{[}", "]": "{]}", "*": "{*}", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
+    **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "œ": r"\oe{}", "ł": r"\l{}", "Ł": r"\L{}"},
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030b\u030c\u0327", "`'^~=u.\"Hvc", strict=True))
+_LONGEST_WORD = 24
+_PATTERNS = {
+    "fraction": r"\frac{%s}{%s}",
+    "root": r"\sqrt{%s}",
+    "power": "{%s}^{%s}",
+    "index": "%s_{%s}",
+    "limits": "%s_{%s}^{%s}",
+    "under": r"\mathop{%s}\limits_{%s}",
+}
+
+
+def text(prose: str) -> str:
+    """A character that pdflatex has no glyph for is shown by its number."""
+    words = unicodedata.normalize("NFC", prose).split()
+    pieces = ([word[i : i + _LONGEST_WORD] for i in range(0, len(word), _LONGEST_WORD)] for word in words)
+    return " ".join("\\allowbreak{}%\n".join("".join(map(_character, piece)) for piece in word) for word in pieces)
+
+
+def _character(char: str) -> str:
+    base, *marks = unicodedata.normalize("NFD", char)
+    if char in _TEXT or char in _MATH:
+        return _TEXT.get(char) or f"${_MATH[char]}$"
+    if char.isascii() and char.isprintable():
+        return char
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"\\allowbreak{{}}{{[}}U+{ord(char):04X}{{]}}"
+
+
+def formula(row: Row) -> str:
+    """Inline, so that TeX breaks it across lines."""
+    return f"$\\displaystyle {_row(row)}$"
+
+
+def _row(row: Row) -> str:
+    return "".join(_atom(piece) if isinstance(piece, Atom) else _box(piece) for piece in row)
+
+
+def _symbols(symbols: str) -> str:
+    return "".join(_MATH.get(char, char) for char in symbols)
+
+
+def _atom(atom: Atom) -> str:
+    if atom.kind == "word":
+        lead = "" if atom.text.endswith(" ") else r"\ "
+        return f"{lead}\\mbox{{{atom.text.strip()}}}\\ \\allowbreak\n"
+    if atom.kind == "comma":
+        return f"{atom.text}\\allowbreak\n"
+    if atom.kind in ("letter", "name"):
+        return _name(atom)
+    return {" ": r"\,", "^": r"\mathbin{\hat{\ }}", "−": "-" if atom.kind == "operator" else "{-}"}.get(
+        atom.text, _symbols(atom.text)
+    )
+
+
+def _name(atom: Atom) -> str:
+    if atom.text in _MATH or (atom.kind == "letter" and atom.text.isascii() and atom.text.isalpha()):
+        return _symbols(atom.text)
+    if re.fullmatch(r"\w{1,40}", atom.text, re.ASCII):
+        return "\\mathrm{" + atom.text.replace("_", r"\_") + "}"
+    pieces = (atom.text[start : start + 6] for start in range(0, len(atom.text), 6))
+    return "\\allowbreak\n".join(f"\\mbox{{{text(piece)}}}" for piece in pieces)
+
+
+def _box(box: Box) -> str:
+    rows = tuple(map(_row, box.rows))
+    if box.kind == "cases":
+        lines = "\\\\\n".join(f"{{}}{a}&{b}" for a, b in zip(rows[::2], rows[1::2], strict=True))
+        return f"\\left\\{{\\begin{{array}}{{@{{}}ll@{{}}}}{lines}\\end{{array}}\\right."
+    if box.kind in _PATTERNS:
+        return _PATTERNS[box.kind] % rows
+    return f"\\left{_symbols(box.kind[0])}{rows[0]}\\right{_symbols(box.kind[1])}"

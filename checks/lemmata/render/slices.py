@@ -1,0 +1,117 @@
+"""A slice through a witness: one variable moves, the rest stay, and two sides are seen to cross."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from lemmata.arithmetic.floats import Array, Care, batch
+from lemmata.arithmetic.landmarks import State
+from lemmata.claims.claim import Claim, Instance
+from lemmata.distributions.lowering import lower
+from lemmata.kernel.sides import labelled_terms
+from lemmata.language import build
+from lemmata.language.domains import Variable
+from lemmata.language.printing import show
+from lemmata.language.tree import COMPARISONS, Expr, Sort, subterms
+from lemmata.render.chart import Chart, Series
+from lemmata.render.figures import number, sampled
+
+_MOST_VARIABLES, _MOST_COMPARISONS, _DEEPEST, _LARGEST = 8, 8, 2, 200_000
+_ZOOMS = (1, 8, 1 / 30, 1 / 1000)
+_LONGEST_LABEL = 90
+
+
+@dataclass(frozen=True)
+class _Slice:
+    variable: Variable
+    x: Array
+    centre: int  # the index of the witness
+    comparison: Expr
+    fails: Array
+    outside: Array
+    merit: tuple[bool, ...]
+
+
+def slice_charts(claim: Claim, witness: Instance) -> Iterator[Chart]:
+    """One, or none where no number can move or the formulas are too costly."""
+    conclusion = claim.conclusion.expr
+    logic = subterms(conclusion, enter=lambda part: part.op in ("and", "or", "not", "iff", "if"))
+    comparisons = [part for part in logic if part.op in COMPARISONS][:_MOST_COMPARISONS]
+    movable = [entry for entry in claim.variables if entry.domain.sort is Sort.REAL and entry.name in conclusion.free]
+    best: _Slice | None = None
+    # Later variables tend to be the subject of a claim, and earlier ones its setting.
+    for zoom in _ZOOMS[: 1 if conclusion.nesting > 1 else None]:
+        for variable in movable[::-1][:_MOST_VARIABLES]:
+            for found in _slices(claim, witness, variable, comparisons, zoom):
+                best = found if best is None or found.merit > best.merit else best
+            if best is not None and all(best.merit):
+                break
+        if best is not None and best.merit[0]:
+            break
+    if best is not None:
+        yield _chart(claim, witness, best)
+
+
+def _others(witness: Instance, variable: Variable) -> Instance:
+    return {name: value for name, value in witness.items() if name != variable.name}
+
+
+def _window(witness: Instance, variable: Variable, zoom: float, count: int) -> Array:
+    domain, centre = variable.domain, number(witness[variable.name])
+    low, high = (number(build.substitute(end, witness)) for end in (domain.low, domain.high))
+    reach = zoom * max(1.5 * abs(centre), 8 if domain.integer else 1 if abs(centre) > 0.02 or not centre else 0)
+    x = np.linspace(max(low, centre - reach), min(high, centre + reach), count)
+    x = np.unique(np.append(np.round(x) if domain.integer else x, centre))
+    return x[((x > low) | (domain.low_closed & (x == low))) & ((x < high) | (domain.high_closed & (x == high)))]
+
+
+def _slices(
+    claim: Claim, witness: Instance, variable: Variable, comparisons: list[Expr], zoom: float
+) -> Iterator[_Slice]:
+    name, others = variable.name, _others(witness, variable)
+    premises = [*claim.domain_conditions, *(formula.expr for formula in claim.assumptions.values())]
+    premise = lower(build.all_of(part for part in premises if name in part.free), others)
+    conclusion = lower(claim.conclusion.expr, others)
+    if any(term.nesting > _DEEPEST or term.size > _LARGEST for term in (premise, conclusion)):
+        return
+    with np.errstate(all="ignore"):
+        x = _window(witness, variable, zoom, 41 if conclusion.nesting > 1 else 121)
+        if len(x) < 3 or not np.isfinite(x).all():
+            return
+        centre, frame = int(np.argmin(np.abs(x - number(witness[name])))), batch({name: x}, Care.QUICK)
+
+        def state(condition: Expr) -> Array:
+            return np.broadcast_to(frame.reading(condition).state, x.shape)
+
+        inside, verdicts = state(premise) >= State.MURKY, state(conclusion)
+        inside[centre] = True
+        passes = verdicts > State.MURKY
+        for comparison in (part for part in comparisons if name in part.free):
+            states = state(lower(comparison, others))
+            turns = (states > State.MURKY) != (states[centre] > State.MURKY)
+            merit = (
+                bool((turns & passes).any()),
+                bool((turns & passes & inside).any()),
+                not states[centre] > State.MURKY,
+                bool(inside.mean() > 0.3),
+            )
+            yield _Slice(variable, x, centre, comparison, inside & ~(verdicts >= State.MURKY), ~inside, merit)
+
+
+def _chart(claim: Claim, witness: Instance, found: _Slice) -> Chart:
+    name, labels = found.variable.name, {term: label for label, term in reversed(labelled_terms(claim))}
+    series = [
+        Series("band", label * bool(where.any()), found.x, where.astype(int))
+        for label, where in (("the claim fails", found.fails), ("outside the assumptions", found.outside))
+    ]
+    heights = []
+    for side, fallback in zip(found.comparison.args, ("one side", "the other side"), strict=True):
+        label = labels.get(side) or (show(side) if side.size < 12 else fallback)
+        y = sampled(build.substitute(side, _others(witness, found.variable)), name, found.x)
+        series.append(Series("curve", label if len(label) <= _LONGEST_LABEL else fallback, found.x, y))
+        heights.append(y[found.centre])
+    series.append(Series("vertical", "the witness", x=found.x[found.centre : found.centre + 1]))
+    series.append(Series("points", "", [found.x[found.centre]] * 2, heights))
+    note = f"{name} moves{', and the rest stays as in the witness' * (len(witness) > 1)}."
+    return Chart("A slice through the witness", name, "", series, note)

@@ -1,0 +1,115 @@
+"""The parts of a claim, its instances and its proof, typeset."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from lemmata.claims.claim import Claim
+from lemmata.kernel.logic import Proved, Step, Vacuous
+from lemmata.language.domains import Domain
+from lemmata.language.scope import Definition, read_definition
+from lemmata.language.syntax import Syntax, parse
+from lemmata.language.tree import Sort
+from lemmata.render.boxes import Atom, Row, fenced, joined, relation, word
+from lemmata.render.notation import Notation
+
+Phrase = list[str | Row]  # words, and the formulas between them
+
+
+@dataclass(frozen=True)
+class Typesetter:
+    claim: Claim
+
+    @property
+    def notation(self) -> Notation:
+        return Notation(frozenset([*self.claim.scope.values, *self.claim.scope.definitions]))
+
+    def variables(self) -> list[Row]:
+        """Neighbours with the same domain share it."""
+        groups: list[tuple[list[Row], Row]] = []
+        for variable in self.claim.variables:
+            domain = self._domain(variable.domain, variable.name in self.claim.need_density)
+            if not groups or groups[-1][1] != domain:
+                groups.append(([], domain))
+            groups[-1][0].append(self.notation.name(variable.name))
+        return [[*joined(names), *domain] for names, domain in groups]
+
+    def _domain(self, domain: Domain, with_density: bool) -> Row:
+        if domain.sort is Sort.LAW:
+            families = joined([[Atom("name", str(family))] for family in domain.families], word("or"))
+            described = families or [word("distribution with a density " if with_density else "distribution ")]
+            return [Atom("comma", ":"), *described]
+        reals: Row = [Atom("name", "ℝ")]
+        closed = domain.low_closed, domain.high_closed
+        values = self.notation.between(domain.ends[0], domain.ends[1], closed) if domain.ends else reals
+        if domain.sort is Sort.FUNCTION:
+            return [Atom("comma", ":"), *reals, relation("→"), *values]
+        if domain.integer:
+            values = [Atom("name", "ℤ"), *([Atom("operator", "∩"), *values] if domain.ends else [])]
+        return [relation("∈"), *values]
+
+    def assumptions(self) -> dict[str, Row]:
+        return {name: self.notation(formula.syntax) for name, formula in self.claim.assumptions.items()}
+
+    def conclusion(self) -> Row:
+        return self.notation(self.claim.conclusion.syntax)
+
+    def own_definitions(self) -> list[Definition]:
+        """Those that it uses from its own file."""
+        return [entry for entry in self.claim.definitions if PurePath(entry.file).name == self.claim.origin.file]
+
+    def shared_definitions(self) -> list[Definition]:
+        own = {entry.name for entry in self.own_definitions()}
+        return [entry for entry in self.claim.definitions if entry.name not in own]
+
+    def definition(self, entry: Definition, notation: Notation | None = None) -> Row:
+        outer = (notation or self.notation).knowing([entry.name])
+        inner = outer.knowing(entry.parameters)
+        parameters = fenced(joined([inner.name(name) for name in entry.parameters])) if entry.parameters else []
+        return [*outer.name(entry.name), *parameters, relation(":="), *inner(entry.syntax)]
+
+    def text(self, text: str) -> Row:
+        """Of a formula about the claim's variables."""
+        return self.notation(parse(text))
+
+    def instance(self, values: Mapping[str, str]) -> list[Row]:
+        """A value never mentions the claim's own names."""
+        return [[*self.notation.name(name), relation("="), *Notation()(parse(text))] for name, text in values.items()]
+
+    def value(self, decimal: str) -> Row:
+        return Notation()(parse(decimal))
+
+    def steps(self, proof: Proved | Vacuous) -> Iterator[tuple[Step, Phrase]]:
+        in_force = [self.notation]  # at each depth
+        for step in proof.steps:
+            line = step.line
+            del in_force[line.depth + 1 :]
+            outer = in_force[-1]
+            if line.kind == "let":
+                entry = read_definition(line.names[0], line.text)
+                in_force[-1] = outer.knowing([entry.name])
+                yield step, ["Let", self.definition(entry, outer)]
+                continue
+            inner = outer.knowing(line.names)
+            # What is fixed is known in the step's own proof; what is obtained, in the steps after it.
+            in_force[-1:] = [inner, outer] if line.kind == "obtain" else [outer, inner]
+            yield step, _phrase(step, inner, isinstance(proof, Vacuous))
+
+
+def _phrase(step: Step, notation: Notation, vacuous: bool) -> Phrase:
+    line = step.line
+    goal, names = notation(line.syntax), joined([notation.name(name) for name in line.names])
+    conditions = tuple(syntax for _, syntax in line.supposing)
+    supposed = notation(Syntax("and", 0, parts=conditions) if len(conditions) != 1 else conditions[0])
+    match line.kind:
+        case "conclude":
+            return ["The assumptions contradict each other."] if vacuous else ["Therefore", goal]
+        case "obtain":
+            return ["There is", names, "such that", goal]
+        case "case":
+            return ["In the case", supposed, "the goal holds:", goal]
+        case "induct":
+            return ["By induction, for every whole", supposed, "we have", goal]
+    lead: Phrase = ["For every real", names, *(["with", supposed] if supposed else [])] if names else []
+    lead = lead or (["If", supposed] if supposed else [])
+    return [*lead, "we have" if names else "then", goal] if lead else [goal]

@@ -1,0 +1,130 @@
+"""Hypothesis strategies, for testing your own code on laws of a given shape and on the instances of a claim."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from lemmata import api
+from lemmata.arithmetic.floats import Array, Care, Frame
+from lemmata.arithmetic.landmarks import State
+from lemmata.claims.claim import Claim
+from lemmata.drawn import Function, Instance, Law
+from lemmata.kernel.witness import inside
+from lemmata.language import build
+from lemmata.language.scope import Formula
+from lemmata.language.syntax import is_name, parse
+from lemmata.language.tree import Expr, Sort
+from lemmata.search.batches import Room, realise
+from lemmata.search.instances import exact_instance
+from lemmata.search.plan import make_plan
+from lemmata.search.sampling import Sampler, Style
+from lemmata.search.screening import membership
+from lemmata.search.sketch import Knob
+from lemmata.search.template import draw_template
+
+__all__ = ["Function", "Instance", "Law", "functions", "instances", "laws"]
+
+_DENOMINATORS = (1, 2, 4, 10, 100, 1000, 10**6)
+_REACH, _REACH_OF_INTEGERS, _STEPS = 20, 200, 10_000
+_STAND_INS, _STRUCTURES, _TO_CERTIFY = 47, 12, 3
+
+
+def instances(claim: api.Claim) -> st.SearchStrategy[Instance]:
+    """Each is certified to meet the claim's domains and assumptions. Its conclusion plays no part."""
+    parsed = claim.parsed
+    assumptions = dict(parsed.assumptions)
+    for name in parsed.need_density:
+        text = f"has_density({name})"
+        assumptions[text] = Formula(text, parse(text), build.shape("has_density", build.variable(name, Sort.LAW)))
+    return _instances(parsed.varied(assumptions, Formula("true", parse("true"), build.TRUE)))
+
+
+def laws(*shapes: str, domain: str = "distribution", use: Sequence[api.AnyPath] = ()) -> st.SearchStrategy[Law]:
+    """`laws("log_concave", "F.cdf(0) == 0")`. A shape is a name, or any condition on `F`."""
+    return _one("F", domain, shapes, use).map(Law)
+
+
+def functions(*shapes: str, domain: str = "function") -> st.SearchStrategy[Function]:
+    """`functions("decreasing", domain="function [0, 1]")`. A shape is a name, or any condition on `f`."""
+    return _one("f", domain, shapes, ()).map(Function)
+
+
+def _one(name: str, domain: str, shapes: Sequence[str], use: Sequence[api.AnyPath]) -> st.SearchStrategy[Expr]:
+    assumed = [f"{shape}({name})" if is_name(shape) else shape for shape in shapes]
+    claim = api.Claim("true", for_all={name: domain}, assume=assumed, use=use)
+    wanted = Sort.LAW if name == "F" else Sort.FUNCTION
+    if claim.parsed.variables[0].domain.sort is not wanted:
+        raise api.InputError(f"`{domain}` is not the domain of {wanted.value}", key="domain")
+    return instances(claim).map(lambda instance: instance.terms[name])
+
+
+@st.composite
+def _instances(draw: st.DrawFn, claim: Claim) -> Instance:
+    for attempt in range(_STRUCTURES):
+
+        def choose(_label: str, options: Mapping[str, float], attempt: int = attempt) -> str:
+            # Later attempts start further along, so that the simplest draw succeeds where the plainest structure fails.
+            names = list(options)
+            return names[(draw(st.integers(0, len(names) - 1)) + attempt * (len(names) > 8)) % len(names)]
+
+        with np.errstate(all="ignore"):
+            plan = make_plan(claim, draw_template(claim, choose), choose)
+            generator = np.random.default_rng(draw(st.integers(0, 255)))
+            batch = realise(
+                plan, 1 + _STAND_INS, _Proposer(draw, Sampler(plan, generator, 1 + _STAND_INS, Style.SIMPLE)), generator
+            )
+            likely = batch.in_domain & (membership(plan, batch.frame(Care.QUICK), len(batch)) > State.MURKY)
+            for index in np.flatnonzero(likely)[:_TO_CERTIFY]:
+                terms = exact_instance(plan, batch.row(index))
+                if terms is not None and inside(claim, terms) is not None:
+                    return Instance(claim, terms)
+    reject()
+
+
+@dataclass(frozen=True)
+class _Proposer:
+    """Hypothesis draws the first row. The rest keep less and less of it, and stand in if it misses an assumption."""
+
+    draw: st.DrawFn
+    sampler: Sampler
+
+    def __call__(self, knob: Knob, room: Room, frame: Frame) -> Array:
+        sampler, position = self.sampler, np.arange(self.sampler.size)
+        drawn = np.float64(self._number(knob, room, frame))
+        ordinary = sampler.ordinary(knob, room, frame)
+        ordinary = np.where(room.admits(np.round(ordinary, 2)), np.round(ordinary, 2), ordinary)
+        other = np.where(position < sampler.size / 3, sampler.simple(knob, room, frame), ordinary)
+        keeps = sampler.generator.random(sampler.size) >= 2 * position / sampler.size
+        return np.where(keeps & room.admits(drawn), drawn, other)
+
+    def _number(self, knob: Knob, room: Room, frame: Frame) -> float:
+        """A place and a precision, which shrink apart: towards the standard value, and towards whole numbers."""
+        own = Room(*(np.ravel(part)[0] for part in (room.low, room.high, room.low_closed, room.high_closed)))
+        if not own.low <= own.high:
+            return math.nan
+        standard = 0.0 if knob.standard is None else float(np.ravel(frame.value(knob.standard))[0])
+        centre = float(np.clip(np.nan_to_num(standard), own.low, own.high))
+        reach = _REACH_OF_INTEGERS if knob.domain.integer else max(_REACH, abs(centre))
+        start, end = centre - reach, centre + reach
+        if knob.typical is not None:
+            first, last = (float(np.ravel(frame.value(term))[0]) for term in knob.typical)
+            start, end = (
+                (min(first, centre), max(last, centre)) if first < own.high and own.low < last else (start, end)
+            )
+        start, end = max(start, own.low), min(end, own.high)
+        if not math.isfinite(end - start):
+            return math.nan
+        step = self.draw(st.integers(-_STEPS * (start < centre), _STEPS * (centre < end)))
+        place = centre + step / _STEPS * (end - centre if step > 0 else centre - start)
+        coarsest = 0 if knob.domain.integer else self.draw(st.integers(0, len(_DENOMINATORS) - 2))
+        for denominator in _DENOMINATORS[coarsest:]:
+            nearest = round(Fraction(place) * denominator)
+            for numerator in (nearest, nearest + 1, nearest - 1):
+                if own.admits(np.float64(numerator / denominator)):
+                    return numerator / denominator
+        return place

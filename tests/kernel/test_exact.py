@@ -1,0 +1,106 @@
+"""The exact layer, on terms whose answers are known and on random ones."""
+
+import random
+import tomllib
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+
+import mpmath
+import pytest
+from kernel.random_terms import TAME, TooCloseError, as_mpf, contains, random_text, reference
+from kernel.reading import lowered, term
+
+from lemmata.arithmetic.budget import Budget
+from lemmata.arithmetic.intervals import Truth, meet, precision
+from lemmata.kernel.exact import BASE_BITS, UnsettledError, reckoner
+from lemmata.kernel.exact.guesses import simplest_between
+from lemmata.kernel.exact.reckoner import NO_VALUE
+from lemmata.kernel.values import decimal_text
+
+CLOSED_TERMS = tomllib.loads((Path(__file__).parent / "closed_terms.toml").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def _working_precision():
+    with precision(BASE_BITS), mpmath.workdps(60):
+        yield
+
+
+@pytest.mark.parametrize("text", CLOSED_TERMS)
+def test_a_closed_term(text):
+    assert decimal_text(term(text), 20) == CLOSED_TERMS[text]
+
+
+def test_a_difference_beyond_every_precision_is_not_a_tie():
+    exact = reckoner(Budget(100_000))
+    assert exact.decide(lowered("sin(1 + exp(-10^6)) == sin(1)")) is Truth.EITHER
+
+
+def test_one_point_settles_a_comparison_with_an_unsolved_extremum():
+    exact, body = reckoner(Budget(400_000)), "(x - 1/3)^2 + sup(y*x^2 for y in Interval(0, 0)) + 1/7"
+    assert exact.decide(lowered(f"inf({body} for x in Interval(0, 1)) <= 1/7")) is Truth.TRUE
+
+
+def test_the_normal_form_keeps_the_value():
+    rng, compared = random.Random(1), 0
+    for _ in range(400):
+        text, exact = random_text(rng, rng.choice([2, 3, 4]), []), reckoner(Budget(100_000))
+        with suppress(TooCloseError):
+            expected, value = reference(lowered(text), {}), exact.value(lowered(text))
+            assert (value is NO_VALUE) == (expected is None), text
+            if expected is not None:
+                form = exact.algebra.ring.render(exact.algebra.normal(value))
+                assert contains(exact.ladder.enclose(form, 256), expected), text
+                compared += 1
+    assert compared > 250
+
+
+def sampled(body, low, high):
+    """Its values on a grid of exact binary fractions."""
+    values = []
+    for k in range(33):
+        with suppress(TooCloseError):
+            values.append(reference(lowered(body, "x"), {"x": as_mpf(low + (high - low) * Fraction(k, 32))}))
+    return values
+
+
+@pytest.mark.parametrize("binder", ["sup", "inf", "argmax", "root", "integral"])
+def test_a_solved_binder_agrees_with_intervals_and_with_samples(binder):
+    rng, solved = random.Random(binder), 0
+    for _ in range(25):
+        body, (low, high) = random_text(rng, 3, ["x"], TAME), rng.choice([(0, 1), (-1, 3), (1, 2)])
+        node, exact = lowered(f"{binder}({body} for x in Interval({low}, {high}))"), reckoner(Budget(100_000))
+        with suppress(UnsettledError), exact.ladder.share(1):
+            value, by_intervals = exact.solve(node), exact.ladder.quick.enclose(node)
+            found, values = exact.ladder.enclose(value), sampled(body, low, high)
+            assert not by_intervals.total if value is NO_VALUE else not meet(found, by_intervals).undefined, body
+            if binder != "integral" and None in values:
+                assert value is NO_VALUE, body
+            elif binder in ("sup", "inf") and value is not NO_VALUE:
+                beyond = max(values) - as_mpf(found.hi) if binder == "sup" else as_mpf(found.lo) - min(values)
+                assert beyond < 1e-30, body
+            solved += 1
+    assert solved >= 20
+
+
+@pytest.mark.parametrize(("name", "order"), [("increasing", 1), ("convex", 2)])
+def test_a_certified_shape_agrees_with_samples(name, order):
+    rng, truths = random.Random(name), []
+    for _ in range(40):
+        body = random_text(rng, 2, ["x"], TAME)
+        truths.append(reckoner(Budget(100_000)).decide(lowered(f"{name}(x -> {body}, Interval(-1, 3))")))
+        values = sampled(body, -1, 3)
+        if truths[-1] in (Truth.TRUE, Truth.FALSE) and len(values) == 33:
+            for _ in range(order):
+                values = [b - a for a, b in pairwise(values)]
+            assert truths[-1] is Truth.FALSE or min(values) > -1e-40, body
+            assert truths[-1] is Truth.TRUE or min(values) < 0 or " if " in body, body
+    assert truths.count(Truth.TRUE) > 5
+    assert truths.count(Truth.FALSE) > 5
+
+
+def test_the_simplest_fraction_between_two():
+    assert simplest_between(Fraction(314, 100), Fraction(315, 100)) == Fraction(22, 7)
+    assert simplest_between(Fraction(-5, 7), Fraction(-5, 7)) == Fraction(-5, 7)
