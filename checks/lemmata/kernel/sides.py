@@ -58,6 +58,6 @@ def written(phrase: Syntax, needed: int = 0) -> str:
     else:
         inner = [written(part, level + (kind != "lambda")) for part in parts]
         if kind == "power":
-            inner[1] = _written(parts[1], level - 1)
+            inner[1] = written(parts[1], level - 1)
         text = _PATTERNS.get(kind, "{name}").format(*inner, name=phrase.text)
     return text if level >= needed else f"({text})"
