@@ -15,8 +15,8 @@ from lemmata.kernel.bounds.rules import premises
 from lemmata.kernel.bounds.tasks import Workshop, first_task, relevant
 from lemmata.prove import bounds
 from lemmata.prove.bounds import prove_by_bounds
-from lemmata.prove.bounds_points import Sighting
-from lemmata.prove.bounds_search import Search, StuckError
+from lemmata.prove.bounds.points import Sighting
+from lemmata.prove.bounds.search import Search, StuckError
 
 # The text in brackets is the true claim's, then the false one's.
 TWINS = [

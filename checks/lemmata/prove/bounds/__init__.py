@@ -15,11 +15,11 @@ from lemmata.kernel.exact import BASE_BITS
 from lemmata.language import build
 from lemmata.language.domains import Variable
 from lemmata.language.tree import Expr, Sort
-from lemmata.prove.bounds_boxes import equation_step
-from lemmata.prove.bounds_dips import failing_point
-from lemmata.prove.bounds_moves import Step
-from lemmata.prove.bounds_points import Point, look
-from lemmata.prove.bounds_search import Search, StuckError
+from lemmata.prove.bounds.boxes import equation_step
+from lemmata.prove.bounds.dips import failing_point
+from lemmata.prove.bounds.moves import Step
+from lemmata.prove.bounds.points import Point, look
+from lemmata.prove.bounds.search import Search, StuckError
 
 _WORK, _RESERVE, _HUNT = 150_000, 750_000, 100_000  # at effort 1
 _MOST_VARIABLES = 6

@@ -19,8 +19,8 @@ from lemmata.kernel.exact import UnsettledError, ring
 from lemmata.kernel.exact.guesses import simplest_in
 from lemmata.language import build
 from lemmata.language.tree import Expr, subterms
-from lemmata.prove.bounds_algebra import Factors, Form
-from lemmata.prove.bounds_points import Point, Sighting, axes_of, scope_at
+from lemmata.prove.bounds.algebra import Factors, Form
+from lemmata.prove.bounds.points import Point, Sighting, axes_of, scope_at
 
 Step = int | list[Any]
 _T = TypeVar("_T")

@@ -10,9 +10,9 @@ from lemmata.kernel.bounds.rules import premises
 from lemmata.kernel.bounds.tasks import Task, Workshop
 from lemmata.kernel.exact import UnsettledError
 from lemmata.language.tree import Expr
-from lemmata.prove.bounds_boxes import closes, closing_steps, cut_step, face_step, forced_step, rates
-from lemmata.prove.bounds_moves import Moves, Step
-from lemmata.prove.bounds_points import Point, Sighting, axes_of, centre, look, scattered
+from lemmata.prove.bounds.boxes import closes, closing_steps, cut_step, face_step, forced_step, rates
+from lemmata.prove.bounds.moves import Moves, Step
+from lemmata.prove.bounds.points import Point, Sighting, axes_of, centre, look, scattered
 
 _DEEPEST = 40  # cuts of one variable
 _MOST_GUESSES = 40  # one within another

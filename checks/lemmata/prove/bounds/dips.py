@@ -23,8 +23,8 @@ from lemmata.kernel.exact import UnsettledError, reckoner
 from lemmata.kernel.exact.guesses import simple_rational, simplest_in
 from lemmata.language import build
 from lemmata.language.tree import Expr
-from lemmata.prove.bounds_boxes import cut_step
-from lemmata.prove.bounds_points import centre, look
+from lemmata.prove.bounds.boxes import cut_step
+from lemmata.prove.bounds.points import centre, look
 
 Values = tuple[Expr, ...]
 _DEEPEST = 36  # cuts of one variable

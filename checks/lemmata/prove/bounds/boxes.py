@@ -13,8 +13,8 @@ from lemmata.kernel.bounds.series import coefficients
 from lemmata.kernel.bounds.tasks import Task, Workshop, name_of
 from lemmata.kernel.bounds.taylor import frame
 from lemmata.language.tree import BINDERS, Expr, subterms
-from lemmata.prove.bounds_moves import Step
-from lemmata.prove.bounds_points import Sighting, axes_of, inner_point
+from lemmata.prove.bounds.moves import Step
+from lemmata.prove.bounds.points import Sighting, axes_of, inner_point
 
 _FEW_INTEGERS = 64
 
