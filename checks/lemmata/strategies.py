@@ -10,10 +10,11 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from lemmata import api
+from lemmata.api.claim import AnyPath
+from lemmata.api.drawn import Function, Instance, Law
 from lemmata.arithmetic.floats import Array, Care, Frame
 from lemmata.arithmetic.landmarks import State
 from lemmata.claims.claim import Claim
-from lemmata.drawn import Function, Instance, Law
 from lemmata.kernel.witness import inside
 from lemmata.language import build
 from lemmata.language.scope import Formula
@@ -44,7 +45,7 @@ def instances(claim: api.Claim) -> st.SearchStrategy[Instance]:
     return _instances(parsed.varied(assumptions, Formula("true", parse("true"), build.TRUE)))
 
 
-def laws(*shapes: str, domain: str = "distribution", use: Sequence[api.AnyPath] = ()) -> st.SearchStrategy[Law]:
+def laws(*shapes: str, domain: str = "distribution", use: Sequence[AnyPath] = ()) -> st.SearchStrategy[Law]:
     """`laws("log_concave", "F.cdf(0) == 0")`. A shape is a name, or any condition on `F`."""
     return _one("F", domain, shapes, use).map(Law)
 
@@ -54,7 +55,7 @@ def functions(*shapes: str, domain: str = "function") -> st.SearchStrategy[Funct
     return _one("f", domain, shapes, ()).map(Function)
 
 
-def _one(name: str, domain: str, shapes: Sequence[str], use: Sequence[api.AnyPath]) -> st.SearchStrategy[Expr]:
+def _one(name: str, domain: str, shapes: Sequence[str], use: Sequence[AnyPath]) -> st.SearchStrategy[Expr]:
     assumed = [f"{shape}({name})" if is_name(shape) else shape for shape in shapes]
     claim = api.Claim("true", for_all={name: domain}, assume=assumed, use=use)
     wanted = Sort.LAW if name == "F" else Sort.FUNCTION

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from lemmata.language import build
 from lemmata.language.errors import InputError
@@ -133,6 +134,8 @@ def from_sympy(expr: Any, variables: Mapping[Any, Expr] | None = None) -> Expr:
             return build.number(Fraction(part.p, part.q) if part.is_Rational else Fraction(str(part)))
         if type(part) is sympy.Symbol:
             return build.variable(checked_name(part.name))
+        if isinstance(part, AppliedUndef) and len(part.args) == 1:
+            return build.apply(build.variable(checked_name(part.name), Sort.FUNCTION), visit(part.args[0]))
         if part.is_Add:
             return _sum(part, visit)
         if part.is_Mul or part.is_Pow:

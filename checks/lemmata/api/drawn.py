@@ -132,10 +132,6 @@ class Instance(Mapping[str, Any]):
 
 
 def _usable(term: Expr) -> Law | Function | float:
-    return (
-        Law(term)
-        if term.sort is Sort.LAW
-        else Function(term)
-        if term.sort is Sort.FUNCTION
-        else float(_in_floats(term))
-    )
+    if term.sort is Sort.LAW:
+        return Law(term)
+    return Function(term) if term.sort is Sort.FUNCTION else float(_in_floats(term))

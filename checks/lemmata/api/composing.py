@@ -1,0 +1,217 @@
+"""From Python values to the text of a claim file."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from lemmata.claims.claim import Claim
+from lemmata.language import build
+from lemmata.language.domains import Domain
+from lemmata.language.errors import InputError, located
+from lemmata.language.printing import show
+from lemmata.language.scope import read_definition
+from lemmata.language.syntax import names_in, parse
+from lemmata.language.tree import Expr, subterms
+
+_SIGNS = {"positive": "(0, oo)", "negative": "(-oo, 0)", "nonnegative": "[0, oo)", "nonpositive": "(-oo, 0]"}
+_MOST_TYPED_DIGITS = 12  # a float with more was computed, and so rounded
+
+
+def _is_sympy(value: object) -> bool:
+    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+
+
+@dataclass
+class Composer:
+    """Writes each value in the claim language, and remembers what SymPy's expressions mention."""
+
+    symbols: dict[str, Any] = field(default_factory=dict)
+    built_in: set[str] = field(default_factory=set)
+
+    def tables(self, for_all: Any, let: Any, assume: Any) -> dict[str, dict[str, str]]:
+        tables: dict[str, dict[str, str]] = {}
+        for heading, given in (("for_all", for_all), ("let", let), ("assume", assume)):
+            if not isinstance(given, Mapping):
+                raise InputError('this must be a dictionary, such as {"x": ...}', key=heading)
+            tables[heading] = {}
+            for key, value in given.items():
+                with located(key=f"{heading}.{key}"):
+                    name = self.name(key)
+                    if name in tables[heading]:
+                        raise InputError("this name is given twice")
+                    if heading == "let":
+                        tables[heading][name] = self.definition(name, value)
+                    else:
+                        tables[heading][name] = self.domain(value) if heading == "for_all" else self.condition(value)
+        return tables
+
+    def name(self, key: Any) -> str:
+        if _is_sympy(key) and key.is_Symbol:
+            self.remember(key)
+        elif not isinstance(key, str):
+            raise InputError(f"a name is a string or a SymPy symbol, not {key!r}")
+        return str(key)
+
+    def remember(self, symbol: Any) -> None:
+        if self.symbols.setdefault(str(symbol), symbol) != symbol:
+            raise InputError(f"two different SymPy symbols are both called `{symbol}`")
+
+    def definition(self, heading: str, value: Any) -> str:
+        return self.expression(value, read_definition(heading, "0").parameters)
+
+    def condition(self, value: Any) -> str:
+        if isinstance(value, bool | np.bool_):
+            raise InputError(
+                f"this is the Python value {value}, not a condition: Python worked it out before Lemmata saw it, so "
+                "there is nothing left to check. Between SymPy expressions, `==` and `!=` compare only their forms: "
+                'write Eq(a, b) or Ne(a, b), or a string such as "a == b"'
+            )
+        if _is_sympy(value) and value in (True, False) and value.is_Boolean:
+            raise InputError(
+                f"SymPy reduced this to {value} as it was built, so there is nothing left to check. "
+                "Write it as a string, or pass evaluate=False to the relation"
+            )
+        if _is_sympy(value) and value.is_Relational and value.rel_op in (">", ">="):  # the tree would turn it round
+            return f" {value.rel_op} ".join(self.side(side) for side in value.args)
+        return self.expression(value)
+
+    def side(self, value: Any) -> str:
+        text = self.expression(value)
+        return f"({text})" if parse(text).kind == "if" else text
+
+    def expression(self, value: Any, parameters: tuple[str, ...] = ()) -> str:
+        if isinstance(value, bool | np.bool_):
+            return self.condition(value)
+        if isinstance(value, float):
+            return _typed_decimal(float(value))
+        if isinstance(value, str | int | Fraction | Decimal | np.integer):
+            return str(value)
+        if not _is_sympy(value):
+            raise InputError(f"this must be a string, a number or a SymPy expression, not a {type(value).__name__}")
+        from sympy import Float
+
+        from lemmata.language.symbolic import from_sympy
+
+        for symbol in sorted(value.free_symbols, key=str):
+            if str(symbol) not in parameters:
+                self.remember(symbol)
+        for number in sorted(value.atoms(Float)):
+            if number._prec == sys.float_info.mant_dig:  # any other precision was asked for
+                _typed_decimal(float(number))
+        tree = from_sympy(value)
+        self.built_in |= _built_in_names(tree)
+        return show(tree)
+
+    def domain(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        kind = type(value).__name__ if _is_sympy(value) else ""
+        if kind == "Interval":
+            ends = ", ".join(map(self.expression, (value.start, value.end)))
+            return f"{'(' if value.left_open else '['}{ends}{')' if value.right_open else ']'}"
+        whole = {"Reals": "real", "Integers": "integer", "Naturals": "integer [1, oo)", "Naturals0": "integer [0, oo)"}
+        if kind not in whole:
+            raise InputError(f'a domain is a string such as "(0, 1]" or "distribution", or an Interval, not {value!r}')
+        return whole[kind]
+
+    def undeclared(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+        """The domains of the symbols that `for_all` and `let` leave out."""
+        names = sorted(self.symbols.keys() - {*tables["for_all"], *tables["let"]})
+        return {name: _domain_of(self.symbols[name]) for name in names}
+
+    def check_names(self, claim: Claim) -> None:
+        """Each name must mean in the claim what it meant to SymPy."""
+        for hidden in sorted(self.built_in & {*claim.scope.values, *claim.scope.definitions}):
+            raise InputError(f"`{hidden}` is both a name of yours and a function or constant of SymPy's; rename yours")
+        for variable in claim.variables:
+            if variable.name in self.symbols and _is_wider(variable.domain, self.symbols[variable.name]):
+                raise InputError(
+                    f"`{variable.domain.text}` allows values that the symbol's own assumptions rule out, and SymPy may "
+                    f"have simplified with those. Narrow the domain, or use a plain Symbol({variable.name!r})",
+                    key=f"for_all.{variable.name}",
+                )
+
+
+def _typed_decimal(number: float) -> str:
+    """0.1 is 1/10, but 1/3 in Python is not a third."""
+    if not math.isfinite(number):
+        raise InputError(f'the float {number} is not a real number; infinity is written "oo"')
+    if len(Decimal(repr(number)).normalize().as_tuple().digits) <= _MOST_TYPED_DIGITS:
+        return repr(number)
+    near = Fraction(number).limit_denominator(1000)
+    meant = f'"{near}", or Rational({near.numerator}, {near.denominator}) in a SymPy expression'
+    if not math.isclose(near, number, rel_tol=1e-14):
+        meant = "the exact value as a string, or with SymPy's Rational, pi and sqrt"
+    raise InputError(
+        f"{number!r} looks like a rounded float, and a claim's numbers are exact. Write {meant}. "
+        f'If you mean just this decimal, write the string "{number!r}"'
+    )
+
+
+def _built_in_names(tree: Expr) -> set[str]:
+    own = [part for part in subterms(tree) if part.op == "variable" and part.name in tree.free]
+    hidden = {part.name: build.variable(f"_{number}", part.sort) for number, part in enumerate(own)}
+    return {name for name in names_in(parse(show(build.substitute(tree, hidden)))) if not name.startswith("_")}
+
+
+def _sign_of(symbol: Any) -> str:
+    return next((sign for sign in _SIGNS if getattr(symbol, f"is_{sign}")), "")
+
+
+def _domain_of(symbol: Any) -> str:
+    """What its SymPy assumptions say. One that has none is real."""
+    sign, kind = _sign_of(symbol), "integer" if symbol.is_integer else "real"
+    plain = type(symbol)(symbol.name, **dict.fromkeys(filter(None, [kind, sign]), True))
+    if not symbol.assumptions0.items() <= plain.assumptions0.items():
+        raise InputError(f"the SymPy assumptions of `{symbol}` are not those of a domain; declare it in `for_all`")
+    if not sign:
+        return kind
+    return f"integer {_SIGNS[sign]}" if symbol.is_integer else _SIGNS[sign]
+
+
+def _is_wider(domain: Domain, symbol: Any) -> bool:
+    """Whether it plainly has values of a sign or kind that the symbol cannot take."""
+    if symbol.is_integer and not domain.integer:
+        return True
+    sign = _sign_of(symbol)
+    if sign in ("positive", "negative") and domain.between_ends(build.ZERO) is build.TRUE:
+        return True
+    if sign in ("positive", "nonnegative"):
+        return build.lt(domain.low, 0) is build.TRUE
+    return bool(sign) and build.lt(0, domain.high) is build.TRUE
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_key(key)} = {_value(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, str | bool):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    if isinstance(value, float):
+        return _typed_decimal(value)
+    if not isinstance(value, int | Decimal):
+        raise InputError(f"a claim file cannot hold a {type(value).__name__}")
+    return str(value)
+
+
+def as_toml(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> str:
+    """In the table's own order, which matters for variables and claims. Empty lists and tables are left out."""
+    entries = [(key, value) for key, value in table.items() if value not in ([], {})]
+    last_plain = max((at for at, (_, value) in enumerate(entries) if not isinstance(value, Mapping)), default=-1)
+    inline, sections = (entries, []) if len(path) > 1 else (entries[: last_plain + 1], entries[last_plain + 1 :])
+    heading = [f"[{'.'.join(map(_key, path))}]\n"] if path and inline else []
+    own = "".join([*heading, *(f"{_key(key)} = {_value(value)}\n" for key, value in inline)])
+    return "\n".join(filter(None, [own, *(as_toml(value, (*path, key)) for key, value in sections)]))
