@@ -31,8 +31,9 @@ from lemmata.search.template import draw_template
 __all__ = ["Function", "Instance", "Law", "functions", "instances", "laws"]
 
 _DENOMINATORS = (1, 2, 4, 10, 100, 1000, 10**6)
-_REACH, _REACH_OF_INTEGERS, _STEPS = 20, 200, 10_000
-_STAND_INS, _STRUCTURES, _TO_CERTIFY = 47, 12, 3
+_REACH, _REACH_OF_INTEGERS, _STEPS = 20, 200, 200
+_LEAST_CHOICES = 24
+_STAND_INS, _STRUCTURES, _TO_CERTIFY, _FEW_OPTIONS = 47, 12, 3, 8
 
 
 def instances(claim: api.Claim) -> st.SearchStrategy[Instance]:
@@ -64,34 +65,55 @@ def _one(name: str, domain: str, shapes: Sequence[str], use: Sequence[AnyPath]) 
     return instances(claim).map(lambda instance: instance.terms[name])
 
 
+@dataclass
+class _Choices:
+    draw: st.DrawFn
+    made: int = 0
+
+    def between(self, least: int, most: int) -> int:
+        self.made += 1
+        return self.draw(st.integers(least, most))
+
+    def pad(self) -> None:
+        """Hypothesis shrinks towards fewer choices first, which would rank a single atom before Normal(0, 1)."""
+        while self.made < _LEAST_CHOICES:
+            self.between(0, 0)
+
+
 @st.composite
 def _instances(draw: st.DrawFn, claim: Claim) -> Instance:
-    for attempt in range(_STRUCTURES):
+    choices = _Choices(draw)
+    with np.errstate(all="ignore"):
+        attempts = (_attempt(choices, claim, number) for number in range(_STRUCTURES))
+        terms = next((terms for terms in attempts if terms is not None), None)
+    if terms is None:
+        reject()
+    choices.pad()
+    return Instance(claim, terms)
 
-        def choose(_label: str, options: Mapping[str, float], attempt: int = attempt) -> str:
-            # Later attempts start further along, so that the simplest draw succeeds where the plainest structure fails.
-            names = list(options)
-            return names[(draw(st.integers(0, len(names) - 1)) + attempt * (len(names) > 8)) % len(names)]
 
-        with np.errstate(all="ignore"):
-            plan = make_plan(claim, draw_template(claim, choose), choose)
-            generator = np.random.default_rng(draw(st.integers(0, 255)))
-            batch = realise(
-                plan, 1 + _STAND_INS, _Proposer(draw, Sampler(plan, generator, 1 + _STAND_INS, Style.SIMPLE)), generator
-            )
-            likely = batch.in_domain & (membership(plan, batch.frame(Care.QUICK), len(batch)) > State.MURKY)
-            for index in np.flatnonzero(likely)[:_TO_CERTIFY]:
-                terms = exact_instance(plan, batch.row(index))
-                if terms is not None and inside(claim, terms) is not None:
-                    return Instance(claim, terms)
-    reject()
+def _attempt(choices: _Choices, claim: Claim, number: int) -> Mapping[str, Expr] | None:
+    def choose(_label: str, options: Mapping[str, float]) -> str:
+        # Each attempt starts a family further along, so that the simplest draw succeeds where the plainest law fails.
+        names, start = list(options), number if len(options) > _FEW_OPTIONS else 0
+        return names[(start + choices.between(0, len(names) - 1)) % len(names)]
+
+    plan, size = make_plan(claim, draw_template(claim, choose), choose), 1 + _STAND_INS
+    generator = np.random.default_rng(choices.between(0, 255))
+    batch = realise(plan, size, _Proposer(choices, Sampler(plan, generator, size, Style.SIMPLE)), generator)
+    likely = batch.in_domain & (membership(plan, batch.frame(Care.QUICK), len(batch)) > State.MURKY)
+    for index in np.flatnonzero(likely)[:_TO_CERTIFY]:
+        terms = exact_instance(plan, batch.row(index))
+        if terms is not None and inside(claim, terms) is not None:
+            return terms
+    return None
 
 
 @dataclass(frozen=True)
 class _Proposer:
     """Hypothesis draws the first row. The rest keep less and less of it, and stand in if it misses an assumption."""
 
-    draw: st.DrawFn
+    choices: _Choices
     sampler: Sampler
 
     def __call__(self, knob: Knob, room: Room, frame: Frame) -> Array:
@@ -104,7 +126,7 @@ class _Proposer:
         return np.where(keeps & room.admits(drawn), drawn, other)
 
     def _number(self, knob: Knob, room: Room, frame: Frame) -> float:
-        """A place and a precision, which shrink apart: towards the standard value, and towards whole numbers."""
+        """It shrinks first towards whole numbers, and then towards the knob's standard value."""
         own = Room(*(np.ravel(part)[0] for part in (room.low, room.high, room.low_closed, room.high_closed)))
         if not own.low <= own.high:
             return math.nan
@@ -114,17 +136,18 @@ class _Proposer:
         start, end = centre - reach, centre + reach
         if knob.typical is not None:
             first, last = (float(np.ravel(frame.value(term))[0]) for term in knob.typical)
-            start, end = (
-                (min(first, centre), max(last, centre)) if first < own.high and own.low < last else (start, end)
-            )
+            if first < own.high and own.low < last:
+                start, end = min(first, centre), max(last, centre)
         start, end = max(start, own.low), min(end, own.high)
         if not math.isfinite(end - start):
             return math.nan
-        step = self.draw(st.integers(-_STEPS * (start < centre), _STEPS * (centre < end)))
+        coarsest = 0 if knob.domain.integer else self.choices.between(0, len(_DENOMINATORS) - 2)
+        step = self.choices.between(-_STEPS if start < centre else 0, _STEPS if centre < end else 0)
         place = centre + step / _STEPS * (end - centre if step > 0 else centre - start)
-        coarsest = 0 if knob.domain.integer else self.draw(st.integers(0, len(_DENOMINATORS) - 2))
+        # Outward, so that a number that is just large enough to fail a test still fails it with fewer digits.
+        rounded = math.ceil if step > 0 else math.floor if step < 0 else round
         for denominator in _DENOMINATORS[coarsest:]:
-            nearest = round(Fraction(place) * denominator)
+            nearest = rounded(Fraction(place) * denominator)
             for numerator in (nearest, nearest + 1, nearest - 1):
                 if own.admits(np.float64(numerator / denominator)):
                     return numerator / denominator
