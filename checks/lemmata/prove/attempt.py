@@ -7,7 +7,6 @@ from typing import Any
 from lemmata.claims.claim import Claim, Instance
 from lemmata.kernel.logic import Proved, Vacuous, recheck
 from lemmata.kernel.logic.checker import contradiction, identity
-from lemmata.kernel.logic.encoding import Encoder
 from lemmata.kernel.logic.rules import cited
 from lemmata.kernel.logic.steps import Obligation, outline
 from lemmata.kernel.logic.wire import write_terms
@@ -76,13 +75,13 @@ def prove(claim: Claim, effort: int = 1) -> Attempt:
 
 
 def _consistency(claim: Claim, effort: int) -> tuple[Vacuous | None, tuple[Instance, ...]]:
-    encoder, (whole,) = Encoder(), contradiction(claim).obligations
+    (whole,) = contradiction(claim).obligations
     hypotheses = whole.context.hypotheses
 
     def closer(names: Sequence[str]) -> Closer:
         """The other assumptions are blanked out, so that each hypothesis keeps its number."""
         kept = [entry if entry.name in ("", *names) else replace(entry, expr=TRUE, stated=TRUE) for entry in hypotheses]
-        return Closer(claim, replace(whole, context=replace(whole.context, hypotheses=tuple(kept))), encoder, effort, 1)
+        return Closer(claim, replace(whole, context=replace(whole.context, hypotheses=tuple(kept))), effort, 1)
 
     first = closer(list(claim.assumptions))
     closing = first.close(reach=1)
@@ -129,11 +128,11 @@ def _draft(claim: Claim, effort: int, keys: dict[Claim, Hashable]) -> _Draft:
 
 
 def _new_draft(claim: Claim, effort: int, keys: dict[Claim, Hashable]) -> _Draft:
-    encoder, steps = Encoder(), []
+    steps = []
     for obligation in outline(claim).obligations:
         closings = []
         for part in obligation.parts():
-            closer = Closer(claim, part, encoder, effort)
+            closer = Closer(claim, part, effort)
             if (closing := closer.close()) is None:
                 return _Draft(failure=_failure(claim, obligation, closer))
             closings.append(closing)

@@ -1,5 +1,6 @@
 """Where to use a quantifier, a `sup` or an `argmax`: at the points where its body speaks of terms in the problem."""
 
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import lru_cache
 
@@ -49,18 +50,25 @@ def _patterns(binder: Expr) -> list[tuple[Expr, Polynomial, Fraction]]:
     return list(found.values())
 
 
+@lru_cache(maxsize=1 << 14)
+def _matched(binder: Expr, index: int, atom: Expr) -> tuple[Expr, tuple[tuple[Hashable, Hashable], ...]]:
+    """The point at which one pattern becomes this atom, and there the head and the place of each pattern."""
+    _, offset, slope = _patterns(binder)[index]
+    place = plus({}, plus(expanded(atom.args[-1]), offset, -1), 1 / slope)
+    point = argument(atom) if slope == 1 and not offset else written(place)
+    return point, tuple((head(part), key(plus(a, place, b))) for part, a, b in _patterns(binder))
+
+
 def matches(pool: Pool, binder: Expr) -> list[tuple[Expr, Fraction, bool]]:
     """Points, each with the share of the body's applications that are then in the problem, and whether it is quiet."""
     patterns, found = _patterns(binder), {}
-    for pattern, offset, slope in sorted(patterns, key=lambda entry: bool(entry[1])):
-        for atom in list(pool.families.get(head(pattern), {}).values()):
-            place = plus({}, plus(expanded(atom.args[-1]), offset, -1), 1 / slope)
-            if key(place) not in found:
-                present = [pool.families.get(head(p), {}).get(key(plus(a, place, b))) for p, a, b in patterns]
+    for index in sorted(range(len(patterns)), key=lambda index: bool(patterns[index][1])):
+        for atom in pool.families.get(head(patterns[index][0]), {}).values():
+            point, places = _matched(binder, index, atom)
+            if places not in found:
+                present = [pool.families.get(of, {}).get(place) for of, place in places]
                 known = [entry for entry in present if entry is not None]
-                point = argument(atom) if slope == 1 and not offset else written(place)
-                quiet = any(pool.quiet[entry] for entry in known)
-                found[key(place)] = (point, Fraction(len(known), len(patterns)), quiet)
+                found[places] = (point, Fraction(len(known), len(patterns)), any(pool.quiet[entry] for entry in known))
     return list(found.values())
 
 

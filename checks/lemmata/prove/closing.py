@@ -7,7 +7,7 @@ from fractions import Fraction
 from lemmata.arithmetic.operations import OPERATIONS, Trend
 from lemmata.claims.claim import Claim, Instance
 from lemmata.kernel.logic import smt
-from lemmata.kernel.logic.encoding import Encoder
+from lemmata.kernel.logic.encoding import encode, is_true
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.rules import Use
 from lemmata.kernel.logic.solver import MOST_WORK, Setting, solve
@@ -39,7 +39,6 @@ class Closing:
 class Closer:
     claim: Claim
     obligation: Obligation
-    encoder: Encoder
     effort: int
     patience: int = 2  # how many problems the solver may leave open
     instances: list[Instance] = field(default_factory=list)  # where the goal may fail, the best guess first
@@ -47,7 +46,7 @@ class Closer:
 
     def close(self, reach: int = 2) -> Closing | None:
         variables = self.obligation.context.variables
-        pool, size = Pool(self.claim, variables, self.encoder, _MOST_LEMMAS * self.effort), -1
+        pool, size = Pool(self.claim, variables, _MOST_LEMMAS * self.effort), -1
         goal = self.obligation.goal
         bounds_first = len(goal.free) <= 2 and not goal.nesting  # elsewhere they are slow to fail
         for stage, schedule in enumerate(self.problems(pool, reach)):
@@ -84,8 +83,8 @@ class Closer:
         return None if boxes is None else Closing(given, bounds=boxes)
 
     def script(self, pool: Pool, given: Sequence[int], uses: Sequence[Use]) -> tuple[str, dict[str, smt.Smt]]:
-        hypotheses = [self.encoder.true(self.obligation.context.hypotheses[index].expr) for index in given]
-        failure = smt.negate(self.encoder.true(normal(self.obligation.goal)))
+        hypotheses = [is_true(self.obligation.context.hypotheses[index].expr) for index in given]
+        failure = smt.negate(is_true(normal(self.obligation.goal)))
         return smt.script([*hypotheses, *(pool.lemmas[use] for use in uses), failure])
 
     def decide(self, pool: Pool, schedule: Schedule) -> Closing | None:
@@ -131,7 +130,7 @@ def _pin_down(pool: Pool, model: Model) -> bool:
     before = pool.changes
     for atom, quiet in list(pool.quiet.items()):
         if atom.op in OPERATIONS and len(atom.args) == 1 and atom.free and not quiet and atom.op != "sqrt":
-            point = model(pool.encoder(atom.args[0]).plain)
+            point = model(encode(atom.args[0]).plain)
             if point.denominator > 10**12:
                 point = Fraction(round(point * 10**6), 10**6)
             if abs(point) < 10**6 and (OPERATIONS[atom.op].trend is not Trend.OTHER or point.denominator < 1000):

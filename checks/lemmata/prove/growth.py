@@ -5,6 +5,7 @@ from itertools import combinations
 
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS
+from lemmata.kernel.logic.encoding import is_true
 from lemmata.kernel.logic.functions import differences
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.steps import Obligation
@@ -22,7 +23,7 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
     """Grows the pool, and pauses whenever it is worth solving."""
     hypotheses, hints = obligation.context.hypotheses, obligation.hints
     goal, named = normal(obligation.goal), list(hints.points)
-    pool.notice(pool.encoder.true(goal))
+    pool.notice(is_true(goal))
     pool.listen(goal, False, True)
     for use in hints.uses:
         pool.use(use)
@@ -30,7 +31,7 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
         pool.listen(hypothesis.expr, True, False)
         recalled = [points for name, points in hints.recalled if name == hypothesis.name]
         if recalled or hypothesis.kind == "supposition" or hypothesis is hypotheses[-1]:
-            pool.notice(pool.encoder.true(hypothesis.expr))
+            pool.notice(is_true(hypothesis.expr))
         for points in recalled:
             _recall(pool, hypothesis.expr, points)
         for entry in occurrences(hypothesis.expr, True):
@@ -39,7 +40,7 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
     saturate(pool, named)
     yield
     for hypothesis in hypotheses:
-        pool.notice(pool.encoder.true(hypothesis.expr))
+        pool.notice(is_true(hypothesis.expr))
     saturate(pool, named)
     yield
     for level in range(1, reach + 1):

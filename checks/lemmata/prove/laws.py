@@ -1,6 +1,7 @@
 """Which facts about laws and functions that are only names are worth stating for a term."""
 
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, islice, permutations
 
 from lemmata.kernel.logic.functions import points_needed, value_at
@@ -87,9 +88,14 @@ def shape_alone(pool: Pool, shape: Expr) -> None:
             pool.rule("shape-fails-at", shape, quiet=pool.quiet[shape])
 
 
+@lru_cache(maxsize=1 << 14)
+def _may_be_less(x: Expr, y: Expr) -> bool:
+    gap = constant(plus(expanded(y), expanded(x), -1))
+    return gap is None or gap > 0
+
+
 def _may_rise(*points: Expr) -> bool:
-    gaps = [constant(plus(expanded(y), expanded(x), -1)) for x, y in combinations(points, 2)]
-    return all(gap is None or gap > 0 for gap in gaps)
+    return all(_may_be_less(x, y) for x, y in combinations(points, 2))
 
 
 def _points(pool: Pool, name: str, law: Expr) -> list[Expr]:

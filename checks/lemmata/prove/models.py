@@ -11,6 +11,7 @@ from flint import fmpq, fmpq_poly
 
 from lemmata.claims.claim import Instance
 from lemmata.distributions.family import Family
+from lemmata.kernel.logic.encoding import encode
 from lemmata.kernel.logic.smt import SYMBOLS, Smt
 from lemmata.language import build
 from lemmata.language.domains import Variable
@@ -75,7 +76,7 @@ def instance_from(pool: Pool, variables: Sequence[Variable], model: Model) -> In
     values = {}
     for variable in variables:
         if variable.domain.sort is Sort.REAL:
-            values[variable.name] = model.exact(pool.encoder(variable.expr).plain)
+            values[variable.name] = model.exact(encode(variable.expr).plain)
         elif variable.domain.sort is Sort.FUNCTION:
             bounded = (variable.domain.low, variable.domain.high) != (build.MINUS_OO, build.OO)
             values[variable.name] = _function(_knots(pool, ("apply", None, variable.expr), model), bounded)
@@ -89,7 +90,7 @@ def instance_from(pool: Pool, variables: Sequence[Variable], model: Model) -> In
 
 
 def _knots(pool: Pool, of: tuple[object, ...], model: Model) -> Knots:
-    pairs = [(pool.encoder(atom.args[-1]), pool.encoder(atom)) for atom in pool.loud(of)]
+    pairs = [(encode(atom.args[-1]), encode(atom)) for atom in pool.loud(of)]
     return sorted({model(x.plain): model(y.plain) for x, y in pairs if model(x.real)}.items())
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lemmata.arithmetic.budget import check_clock
 from lemmata.claims.claim import Claim
 from lemmata.kernel.logic import smt
-from lemmata.kernel.logic.encoding import Encoder, Part
+from lemmata.kernel.logic.encoding import Part, encode, is_true
 from lemmata.kernel.logic.rules import CLAIM, FACT, Use, lemma
 from lemmata.kernel.logic.terms import witness
 from lemmata.language.domains import Variable
@@ -29,6 +30,7 @@ def is_pointwise(atom: Expr) -> bool:
     return atom.data is None and len(atom.args) == 1 and atom.sort is Sort.REAL
 
 
+@lru_cache(maxsize=1 << 14)
 def place(atom: Expr) -> Hashable:
     """The same for two atoms with one head if their arguments are plainly equal."""
     if atom.op == "pow":
@@ -69,8 +71,8 @@ class Pool:
     """An atom is `quiet` if it only serves to show that something is defined or bounded. It is then compared with
     no other, which keeps the problem small."""
 
-    def __init__(self, claim: Claim, variables: Sequence[Variable], encoder: Encoder, most: int) -> None:
-        self.claim, self.variables, self.encoder, self.most = claim, variables, encoder, most
+    def __init__(self, claim: Claim, variables: Sequence[Variable], most: int) -> None:
+        self.claim, self.variables, self.most = claim, variables, most
         self.lemmas: dict[Use, smt.Smt] = {}
         self.quiet: dict[Expr, bool] = {}  # of each atom
         self.families: dict[Hashable, dict[Hashable, Expr]] = {}  # by head, the first atom at each argument
@@ -104,7 +106,7 @@ class Pool:
         self._used[use] = quiet
         self._quiet_names |= {witness("undefined at", term).name for term in use.terms if term.sort is Sort.FUNCTION}
         condition = lemma(use, self.claim)
-        formula = self.encoder.true(condition)
+        formula = is_true(condition)
         if formula is not smt.YES:
             self.lemmas[use] = formula
             self.changes += 1
@@ -139,7 +141,7 @@ class Pool:
         self.changes += 1
         for arg in atom.args[: atom.first_scoped]:
             if arg.sort is Sort.REAL and atom.op != "opaque":
-                value = self.encoder(arg)
+                value = encode(arg)
                 for formula in (value.plain, value.real):
                     self.notice(formula, quiet)
         first = self.families.setdefault(head(atom), {}).setdefault(place(atom), atom)

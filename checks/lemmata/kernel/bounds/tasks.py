@@ -22,7 +22,7 @@ from lemmata.language.domains import Variable
 from lemmata.language.tree import BINDERS, COMPARISONS, Expr, Sort, subterms
 
 _CONCRETE = {*OPERATIONS, *BINDERS, *COMPARISONS, "and", "or", "not", "iff", "if", "after"}
-_CONCRETE |= {"number", "variable", "pi", "oo", "true", "false", "undefined", "unknown"}
+_CONCRETE |= {"number", "variable", "pi", "oo", "true", "false", "undefined"}
 
 
 @dataclass(frozen=True)
@@ -178,6 +178,11 @@ def _is_concrete(expr: Expr, names: frozenset[str]) -> bool:
     return expr.free <= names and all(part.op in _CONCRETE for part in subterms(expr))
 
 
+def _known(goal: Expr) -> Expr:
+    """With no value where it reaches an `unknown`, since a split on one would take the next to be the same."""
+    return build.replace(goal, {build.unknown(sort): build.undefined(sort) for sort in (Sort.REAL, Sort.TRUTH)})
+
+
 def has_inner_search(expr: Expr) -> bool:
     """Whether it holds a binder, other than a sum, that has to be worked out afresh on each box."""
     outer = subterms(expr, enter=lambda part: bool(part.free))
@@ -189,7 +194,7 @@ def relevant(
 ) -> tuple[list[Variable], list[Expr]]:
     """The numeric variables that the goal is linked to, and the conditions on them, followed by the lowered goal."""
     numeric = [variable for variable in variables if variable.domain.sort is Sort.REAL and variable.expr.never_infinite]
-    names, goal = frozenset(variable.name for variable in numeric), lower(goal)
+    names, goal = frozenset(variable.name for variable in numeric), _known(lower(goal))
     require(len({variable.name for variable in variables}) == len(variables))
     require(goal.sort is Sort.TRUTH and _is_concrete(goal, names))
     stated = [*(variable.domain.between_ends(variable.expr) for variable in numeric), *assumptions]

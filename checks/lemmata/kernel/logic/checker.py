@@ -15,7 +15,7 @@ from typing import Any
 from lemmata.claims.claim import Claim
 from lemmata.kernel.bounds import check_bounds, describe
 from lemmata.kernel.logic import smt
-from lemmata.kernel.logic.encoding import Encoder
+from lemmata.kernel.logic.encoding import is_true
 from lemmata.kernel.logic.evidence import _SEAL, Fact, Proved, Step, Vacuous
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.rules import FACT, RULES, Use, cited, lemma
@@ -79,7 +79,6 @@ class _Check:
     claim: Claim
     evidence: Mapping[str, Any]
     library: Mapping[str, Any]  # the evidence for cited claims
-    encoder: Encoder = field(default_factory=Encoder)
     terms: list[Expr] = field(default_factory=list)
     lemmas: dict[str, Proved] = field(default_factory=dict)
     checked: dict[Claim, Proved] = field(default_factory=dict)  # shared with the checks of the cited claims
@@ -127,8 +126,8 @@ class _Check:
         uses = [Use(name, tuple(self.terms[row] for row in rows)) for name, rows in closing["uses"]]
         sources = [cited(use, self.claim) for use in uses]
         known = [hypothesis.expr for hypothesis in hypotheses] + [lemma(use, self.claim) for use in uses]
-        failure = smt.negate(self.encoder.true(normal(obligation.goal)))
-        text, _ = smt.script([*map(self.encoder.true, known), failure])
+        failure = smt.negate(is_true(normal(obligation.goal)))
+        text, _ = smt.script([*map(is_true, known), failure])
         require(solve(text, Setting(*closing["solver"])).status == "unsat", "the step does not follow")
         claims = [self.cite(source) for source in sources if source is not None]
         names = [use.name.removeprefix(FACT) for use, source in zip(uses, sources, strict=True) if source is None]
@@ -153,7 +152,7 @@ class _Check:
         # Its own lemmas were checked just now, so an earlier check of the same evidence from the same ones stands.
         key = (identity(source), json.dumps(evidence), tuple(id(self.checked[claim]) for claim in further))
         if key not in _lemmas:
-            proof = _Check(source, evidence, self.library, self.encoder, checked=self.checked).run()
+            proof = _Check(source, evidence, self.library, checked=self.checked).run()
             assert isinstance(proof, Proved)
             if len(_lemmas) >= _REMEMBERED:
                 return proof

@@ -5,6 +5,7 @@ The contract: at any instance, the symbols can be given values so that each term
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.kernel.logic import extended, smt
@@ -15,7 +16,6 @@ from lemmata.language import build
 from lemmata.language.tree import Expr, Sort
 
 LARGEST_POWER = 64
-_NUMBER_BITS = 12_000  # Python refuses to print an integer much longer than this
 
 _ARITHMETIC: dict[str, Callable[..., Value]] = {
     "add": extended.add,
@@ -78,89 +78,82 @@ def _anything(term: Expr) -> Value:
     return Value(_symbol(term), _flag(term, "defined"), both(infinite, positive), both(infinite, negate(positive)))
 
 
-class Encoder:
-    """Encodes terms, sharing the work."""
+@lru_cache(maxsize=1 << 16)
+def is_true(condition: Expr) -> Smt:
+    """That it has the value true."""
+    if condition.op == "and":
+        return both(*map(is_true, condition.args))
+    return both(encode(condition).defined, encode(condition).plain)
 
-    def __init__(self) -> None:
-        self.values: dict[Expr, Value] = {}
-        self.truths: dict[Expr, Smt] = {}
 
-    def __call__(self, term: Expr) -> Value:
-        if term not in self.values:
-            self.values[term] = self._encoded(term)
-        return self.values[term]
+@lru_cache(maxsize=1 << 17)
+def encode(term: Expr) -> Value:
+    op, args = term.op, term.args
+    require(op != "unknown" and term.sort in (Sort.REAL, Sort.TRUTH), "this term cannot be encoded")
+    if op == "number" and build.bit_size(term.value) <= smt.NUMBER_BITS:
+        return Value(smt.number(term.value))
+    if op in ("number", "pi", "variable"):
+        return replace(_anything(term), defined=YES)
+    if op == "undefined":
+        return NOTHING if term.sort is Sort.REAL else Value(NO, NO)
+    if op == "holds":
+        return Value(is_true(args[0]))
+    if op in _LOGIC or op in _ARITHMETIC:
+        return (_LOGIC.get(op) or _ARITHMETIC[op])(*map(encode, args))
+    if op == "if":
+        return _choice(term.sort, *map(encode, args))
+    if (exponent := small_power(term)) is not None:
+        return extended.power(encode(args[0]), exponent)
+    if op in OPERATIONS:
+        return _operation(term)
+    if op == "apply" and args[0].op == "variable":
+        return Value(_symbol(term), encode(args[1]).real)
+    if op == "method" and args[0].op == "variable":
+        return _method(term)
+    if op == "shape":
+        return Value(_symbol(term), either(_plainly_has_shape(term), _flag(term, "defined")))
+    return _anything(term)
 
-    def true(self, condition: Expr) -> Smt:
-        """That it has the value true."""
-        if condition not in self.truths:
-            if condition.op == "and":
-                self.truths[condition] = both(*map(self.true, condition.args))
-            else:
-                self.truths[condition] = both(self(condition).defined, self(condition).plain)
-        return self.truths[condition]
 
-    def _encoded(self, term: Expr) -> Value:
-        op, args = term.op, term.args
-        require(op != "unknown" and term.sort in (Sort.REAL, Sort.TRUTH), "this term cannot be encoded")
-        if op == "number" and build.bit_size(term.value) <= _NUMBER_BITS:
-            return Value(smt.number(term.value))
-        if op in ("number", "pi", "variable"):
-            return replace(_anything(term), defined=YES)
-        if op == "undefined":
-            return NOTHING if term.sort is Sort.REAL else Value(NO, NO)
-        if op == "holds":
-            return Value(self.true(args[0]))
-        if op in _LOGIC or op in _ARITHMETIC:
-            return (_LOGIC.get(op) or _ARITHMETIC[op])(*map(self, args))
-        if op == "if":
-            return self._choice(term.sort, *map(self, args))
-        if (exponent := small_power(term)) is not None:
-            return extended.power(self(args[0]), exponent)
-        if op in OPERATIONS:
-            return self._operation(term)
-        if op == "apply" and args[0].op == "variable":
-            return Value(_symbol(term), self(args[1]).real)
-        if op == "method" and args[0].op == "variable":
-            return self._method(term)
-        if op == "shape":
-            return Value(_symbol(term), either(self._plainly_has_shape(term), _flag(term, "defined")))
+def _choice(sort: Sort, condition: Value, then: Value, otherwise: Value) -> Value:
+    if sort is Sort.REAL:
+        return select(condition.plain, then, otherwise).provided(condition.defined)
+    defined = both(condition.defined, branch(condition.plain, then.defined, otherwise.defined))
+    return Value(branch(condition.plain, then.plain, otherwise.plain), defined)
+
+
+def _operation(term: Expr) -> Value:
+    operation, args = OPERATIONS[term.op], [encode(arg) for arg in term.args]
+    inside = Value(_symbol(term), is_true(operation.domain(*term.args)))
+    if len(args) == 1:
+        at_bottom, at_top = (NOTHING if limit is None else encode(limit) for limit in operation.limits)
+        value = select(args[0].top, at_top, select(args[0].bottom, at_bottom, inside))
+    else:
+        value = select(either(*(arg.infinite for arg in args)), _anything(term), inside)
+    return value.provided(*(arg.defined for arg in args))
+
+
+def _method(term: Expr) -> Value:
+    if term.name not in ("cdf", "pmf", "pdf", "ppf"):
         return _anything(term)
+    point, free = encode(term.args[1]), _anything(term)
+    if term.name == "ppf":
+        return replace(free, defined=both(point.defined, at_most(NOUGHT, point), at_most(point, UNIT)))
+    if term.name == "pdf":
+        has_density = is_true(build.shape("has_density", term.args[0]))
+        return replace(free, defined=both(point.defined, has_density, either(negate(point.infinite), free.defined)))
+    at_top = UNIT if term.name == "cdf" else NOUGHT
+    return select(point.top, at_top, select(point.bottom, NOUGHT, Value(free.plain))).provided(point.defined)
 
-    def _choice(self, sort: Sort, condition: Value, then: Value, otherwise: Value) -> Value:
-        if sort is Sort.REAL:
-            return select(condition.plain, then, otherwise).provided(condition.defined)
-        defined = both(condition.defined, branch(condition.plain, then.defined, otherwise.defined))
-        return Value(branch(condition.plain, then.plain, otherwise.plain), defined)
 
-    def _operation(self, term: Expr) -> Value:
-        operation, args = OPERATIONS[term.op], [self(arg) for arg in term.args]
-        inside = Value(_symbol(term), self.true(operation.domain(*term.args)))
-        if len(args) == 1:
-            at_bottom, at_top = (NOTHING if limit is None else self(limit) for limit in operation.limits)
-            value = select(args[0].top, at_top, select(args[0].bottom, at_bottom, inside))
-        else:
-            value = select(either(*(arg.infinite for arg in args)), _anything(term), inside)
-        return value.provided(*(arg.defined for arg in args))
+def _plainly_has_shape(shape: Expr) -> Smt:
+    """A condition under which a shape is either true or false."""
+    if shape.args[0].sort is Sort.FUNCTION:
+        return both(*(encode(end).defined for end in shape.args[1:])) if shape.args[0].op == "variable" else NO
+    return both(*map(_is_proper, shape.args))
 
-    def _method(self, term: Expr) -> Value:
-        if term.name not in ("cdf", "pmf", "pdf", "ppf"):
-            return _anything(term)
-        point, free = self(term.args[1]), _anything(term)
-        if term.name == "ppf":
-            return replace(free, defined=both(point.defined, at_most(NOUGHT, point), at_most(point, UNIT)))
-        if term.name == "pdf":
-            has_density = self.true(build.shape("has_density", term.args[0]))
-            return replace(free, defined=both(point.defined, has_density, either(negate(point.infinite), free.defined)))
-        at_top = UNIT if term.name == "cdf" else NOUGHT
-        return select(point.top, at_top, select(point.bottom, NOUGHT, Value(free.plain))).provided(point.defined)
 
-    def _plainly_has_shape(self, shape: Expr) -> Smt:
-        """A condition under which a shape is either true or false."""
-        if shape.args[0].sort is Sort.FUNCTION:
-            return both(*(self(end).defined for end in shape.args[1:])) if shape.args[0].op == "variable" else NO
-        return both(*map(self._is_proper, shape.args))
-
-    def _is_proper(self, arg: Expr) -> Smt:
-        if arg.sort is Sort.REAL:
-            return self(arg).real
-        return both(*map(self._is_proper, arg.args)) if arg.op in ("variable", "affine") else NO
+def _is_proper(arg: Expr) -> Smt:
+    if arg.sort is Sort.REAL:
+        return encode(arg).real
+    return both(*map(_is_proper, arg.args)) if arg.op in ("variable", "affine") else NO

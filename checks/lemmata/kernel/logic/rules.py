@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lemmata.claims.claim import Claim
 from lemmata.kernel.logic import binders, functions, normal, statements
@@ -84,8 +85,11 @@ def cited(use: Use, claim: Claim) -> Claim | None:
 def lemma(use: Use, claim: Claim) -> Expr:
     """The condition that a use makes true, in a proof of this claim."""
     source = statements.facts().get(use.name.removeprefix(FACT)) if use.name.startswith(FACT) else cited(use, claim)
-    if source is not None:
-        return statements.instance(source, use.terms)
+    return _by_rule(use) if source is None else statements.instance(source, use.terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def _by_rule(use: Use) -> Expr:
     require(use.name in RULES, f"there is no rule or fact `{use.name}`")
     letters = "".join(_LETTERS.get(term.sort, "?") for term in use.terms)
     require(letters in RULES[use.name].sorts, f"the rule `{use.name}` does not take such terms")

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from weakref import WeakValueDictionary
 
+from lemmata.language.build import bit_size
+
 
 class Smt:
     """One interned node. A symbol has the `op` Real, Int or Bool, and its `data` says what it stands for."""
@@ -22,6 +24,7 @@ class Smt:
 
 
 SYMBOLS = ("Real", "Int", "Bool")
+NUMBER_BITS = 12_000  # Python refuses to print an integer much longer than this
 _interned: WeakValueDictionary[Hashable, Smt] = WeakValueDictionary()
 
 
@@ -69,14 +72,19 @@ def branch(condition: Smt, then: Smt, otherwise: Smt) -> Smt:
     return then if then is otherwise else either(both(condition, then), both(negate(condition), otherwise))
 
 
+def _can_fold(a: Smt, b: Smt) -> bool:
+    """Repeated squaring would otherwise fill the memory of this process, which cannot be killed as Z3's can."""
+    return a.op == b.op == "number" and 2 * (bit_size(a.value) + bit_size(b.value)) < NUMBER_BITS
+
+
 def add(a: Smt, b: Smt) -> Smt:
-    if a.op == b.op == "number":
+    if _can_fold(a, b):
         return number(a.value + b.value)
     return b if a is ZERO else a if b is ZERO else make("+", a, b)
 
 
 def mul(a: Smt, b: Smt) -> Smt:
-    if a.op == b.op == "number":
+    if _can_fold(a, b):
         return number(a.value * b.value)
     return ZERO if ZERO in (a, b) else b if a is ONE else a if b is ONE else make("*", a, b)
 

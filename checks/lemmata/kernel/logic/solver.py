@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from lemmata.arithmetic.budget import check_clock, seconds_left
 from lemmata.kernel.logic.terms import require
 
 METHODS = ("core", "mixed", "linear", "expanded", "cells")
-MOST_WORK = 500_000_000
+MOST_WORK, MOST_SECONDS = 50_000_000, 120  # for one problem, whatever a certificate asks for
 _WORK_PER_SECOND = 250_000  # of processor time: several times slower than Z3 is when it heeds its limit
 _LONGEST_WAIT = 86_400
 
@@ -100,10 +100,20 @@ def _child() -> _Child:
 atexit.register(lambda: _child().stop())
 
 
-@lru_cache(maxsize=512)
-def _answer(text: str, setting: Setting, tracked: int, model: bool, seconds: float) -> Answer:
-    request = json.dumps({"text": text, "tracked": tracked, "model": model, "seconds": seconds, **vars(setting)})
-    reply = json.loads(_child().ask(request, min(seconds_left() + 0.01, _LONGEST_WAIT)))
+@dataclass(frozen=True)
+class _Question:
+    text: str
+    setting: Setting
+    tracked: int
+    model: bool
+    seconds: float = field(compare=False)  # an answer that did come is the same under any limit
+
+
+@lru_cache(maxsize=1024)
+def _answer(question: _Question) -> Answer:
+    request = asdict(question)
+    request |= request.pop("setting")
+    reply = json.loads(_child().ask(json.dumps(request), min(seconds_left() + 0.01, _LONGEST_WAIT)))
     return Answer(reply["status"], tuple(reply.get("core", ())), reply.get("model", {}))
 
 
@@ -113,8 +123,9 @@ def solve(text: str, setting: Setting, tracked: int = 0, model: bool = False, sl
     Z3 is killed once it has run `slack` times longer than its work should ever take.
     """
     check_clock()
+    seconds = min(slack * max(1, setting.work / _WORK_PER_SECOND), MOST_SECONDS)
     try:
-        return _answer(text, setting, tracked, model, slack * max(1, setting.work / _WORK_PER_SECOND))
+        return _answer(_Question(text, setting, tracked, model, seconds))
     except _KilledError:
         check_clock()
         return Answer("killed")

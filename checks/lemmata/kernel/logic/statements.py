@@ -1,7 +1,6 @@
 """A claim as a formula: what it takes for granted, and what it says of particular terms once it is proved."""
 
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from lemmata.claims.claim import Claim
@@ -44,7 +43,8 @@ def _is_a_value(term: Expr) -> Expr:
     return finite(term) if term.sort is Sort.REAL else _is_valid(term)
 
 
-def instance(claim: Claim, values: Sequence[Expr]) -> Expr:
+@lru_cache(maxsize=1 << 14)
+def instance(claim: Claim, values: tuple[Expr, ...]) -> Expr:
     """What a true claim says of these terms, one for each of its variables."""
     sorts = [variable.domain.sort for variable in claim.variables]
     require([value.sort for value in values] == sorts, f"these are not values for the variables of {claim.id}")

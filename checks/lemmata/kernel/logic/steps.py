@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from lemmata.claims.claim import Claim
@@ -123,6 +124,7 @@ def opening(claim: Claim) -> Context:
     return Context(claim.scope, claim.variables, tuple(hypotheses))
 
 
+@lru_cache(maxsize=512)
 def outline(claim: Claim) -> Outline:
     """Raises InputError if the proof is malformed."""
     reader, goal = _Reader(claim), claim.conclusion
