@@ -18,7 +18,7 @@ from lemmata.language.errors import InputError
 
 FORMAT, MARK = 1, "lemmata certificate"
 FOLDER = "certificates"
-MOST_BYTES = 50_000_000
+MOST_BYTES = 20_000_000
 # For each certified verdict: whether it takes an instance, and whether it takes a proof.
 EVIDENCE = {"refuted": (True, False), "undefined": (True, False), "proved": (True, True), "vacuous": (False, True)}
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.]*(-[A-Za-z0-9_.]+)*/[a-z0-9_.]+(-[a-z0-9_.]+)*")
@@ -35,11 +35,9 @@ class Certificate:
     proof: Mapping[str, Any] | None
 
 
-def certificate(claim: Claim, evidence: Evidence) -> Certificate | None:
-    """None where there is no certified verdict."""
+def certificate(claim: Claim, evidence: Evidence) -> Certificate:
     verdict = evidence.verdict()
-    if verdict is None or not claim.origin.key:
-        return None
+    assert verdict is not None and claim.origin.key, "only a certified verdict on a claim as it was read can be saved"
     shown, proof = evidence.failure or evidence.example, evidence.vacuity or evidence.proof
     instance = as_text(shown.instance) if shown else None
     return Certificate(claim.id, verdict, statement(claim), instance, claim.origin, proof.evidence if proof else None)
@@ -69,7 +67,7 @@ def read_json(path: Path) -> dict[str, Any]:
             raise InputError("there is no such file")
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"the file is larger than the limit of {MOST_BYTES:,} bytes")
-        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats, parse_int=_short_integer)
     except InputError:
         raise
     except OSError as error:
@@ -81,6 +79,12 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError("this is not a file that Lemmata wrote")
     return document
+
+
+def _short_integer(digits: str) -> int:
+    if len(digits) > limits.LITERAL_DIGITS:
+        raise InputError(f"it has a number of more than {limits.LITERAL_DIGITS:,} digits")
+    return int(digits)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -97,7 +101,7 @@ def read_certificate(path: Path) -> Certificate:
     if document.get("kind") != MARK or type(document.get("format")) is not int:
         raise InputError("this is not a certificate")
     if document["format"] != FORMAT:
-        raise InputError(f"this release reads certificates of format {FORMAT}, not {document['format']}; upgrade")
+        raise InputError(f"this release reads only certificates of format {FORMAT}; a later one may read this")
     verdict = _field(document, "verdict", str)
     if verdict not in EVIDENCE:
         raise InputError(f"a certificate's verdict is one of {', '.join(EVIDENCE)}")
@@ -124,6 +128,8 @@ def _source(source: Mapping[str, Any]) -> Origin:
     texts, tables = _texts(source, "texts"), _field(source, "tables", dict)
     if len(texts) > limits.FILES_IN_USE:
         raise InputError(f"it holds more than {limits.FILES_IN_USE} files")
+    if _field(source, "file", str) not in texts:
+        raise InputError("its `source` lacks the claim's own file")
     if not all(isinstance(row, list) for name in tables for row in _field(tables, name, list)):
         raise InputError("`tables` has the wrong form")
     tallies = {name: tuple(map(tuple, rows)) for name, rows in tables.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -51,21 +51,21 @@ def require_agreement(entry: Mapping[str, Any], saved: Certificate, checked: Che
         raise RefusedError(f"{REPORT} gives another statement than the certificate")
     if entry.get("example" if checked.verdict == "proved" else "witness", {}) != (saved.instance or {}):
         raise RefusedError(f"{REPORT} gives another instance than the certificate")
-    listed = entry.get("values")
+    listed = entry.get("values", {})
+    if not isinstance(listed, dict):
+        raise RefusedError(f"{REPORT} gives `values` in the wrong form")
     for label, value in checked.values:
-        if isinstance(listed, dict) and label in listed and _differ(str(listed[label]), value):
-            raise RefusedError(f"{REPORT} gives {label} = {listed[label]}, but its certified value is {value}")
+        if label in listed and not _agree(str(listed[label]), value):
+            raise RefusedError(f"the certified value of {label} is {value}, but {REPORT} gives {listed[label]}")
 
 
-def _differ(first: str, second: str) -> bool:
-    """Another release may certify more digits or fewer, or only an interval."""
-    words = ("oo", "-oo", "undefined")
-    try:
-        a, b = (Decimal(text) if text not in words else None for text in (first, second))
-        if a is None or b is None:
-            return first != second
-        return first != second and 2 * abs(a - b) > Decimal(10) ** max(int(x.as_tuple().exponent) for x in (a, b))
-    except InvalidOperation:
-        return False
-    except (ArithmeticError, ValueError):
+def _agree(first: str, second: str) -> bool:
+    """Another release may certify more digits or fewer."""
+    if first == second:
         return True
+    try:
+        a, b = Decimal(first), Decimal(second)
+        last_place = Decimal(10) ** max(int(x.as_tuple().exponent) for x in (a, b))
+        return a * b > 0 and 2 * abs(a - b) <= last_place
+    except (ArithmeticError, ValueError):
+        return False

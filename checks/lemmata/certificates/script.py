@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
-from lemmata.certificates.statement import data_used, one_line, statement
+from lemmata.certificates.statement import data_used, one_line, statement, statement_lines
 from lemmata.certificates.toolbox import tools_for
 from lemmata.certificates.translation import Translator, python_name
 from lemmata.claims.claim import Claim
@@ -62,12 +62,11 @@ def _heading(claim: Claim, failure: Refuted | Undefined) -> Iterator[str]:
     said = statement(claim)
     # The author's words start after the second line, where `coding:` cannot change how Python reads the file.
     yield f"{MARK} It needs only mpmath, and prints each value beside the one that was certified."
-    yield "# It is a second opinion and no proof: it tests shapes and finds extrema on grids."
+    yield "# It is a second opinion and no proof: it tests shapes and finds extrema on grids. It exits with 1 if it differs."
     fault = "is false" if isinstance(failure, Refuted) else "has no value"
     lines = ["", f"{claim.id} {fault} at the witness in `main`.", ""]
-    lines += [f"for all {name}: {domain}" for name, domain in said["for_all"].items()]
-    lines += [f"assume  {name}: {text}" for name, text in said["assume"].items()]
-    yield from (f"# {_printable(line)}".rstrip() for line in [*lines, f"show    {said['that']}"])
+    lines += [f"{label:8}{text}" for label, text in statement_lines({**said, "let": {}})]
+    yield from (f"# {_printable(line)}".rstrip() for line in lines)
 
 
 def _is_tiny(text: str) -> bool:
@@ -81,10 +80,11 @@ def _settings(failure: Refuted | Undefined, terms: list[Expr], searches: bool, l
     numbers = {abs(term.value) for term in terms if term.op == "number"}
     tiny = any(_is_tiny(value) for _, value in failure.values) or any(0 < x < Fraction(1, 10**12) for x in numbers)
     digits, tie = (50, 20) if searches else (1000, 950)
+    noise = "0" if tiny else f'mpf("1e-{tie + 2}")'
     yield "import sys\nfrom functools import cache\n\nfrom mpmath import mp, mpf\n"
     yield f"mp.dps, mp.trap_complex = {digits}, True"
     yield "# Two sides count as equal within TIE of their size, or within NOISE."
-    yield f'TIE, NOISE = mpf("1e-{tie}"), ' + ("0" if tiny else f'mpf("1e-{digits - 15}")')
+    yield f'TIE, NOISE = mpf("1e-{tie}"), {noise}'
     if landmarks:
         plain = sorted(x for x in {Fraction(0), Fraction(1), *numbers} if max(x.numerator, x.denominator) < 10**30)
         listed = ", ".join(f'"{x}"' for x in plain[:: 1 + len(plain) // _LANDMARKS])
@@ -98,16 +98,20 @@ def _main(claim: Claim, failure: Refuted | Undefined, words: Translator, constan
     if values:
         yield f"    global {', '.join(map(python_name, values))}"
     yield from (f"    {python_name(name)} = {constants(parse(show(value)))}" for name, value in values.items())
+    if failure.instance:
+        yield '\n    print("Witness")'
+    yield from (f"    print({f'  {name} = {show(value)}'!r})" for name, value in failure.instance.items())
     conditions = [*_domains(claim), *((name, formula.syntax) for name, formula in claim.assumptions.items())]
     if conditions:
         yield '\n    print("Domains and assumptions")'
-    yield from (f"    show({_printable(label)!r}, lambda: {words(phrase)})" for label, phrase in conditions)
+    yield from (f"    show({_printable(label)!r}, lambda: {words(phrase)}, 'true')" for label, phrase in conditions)
     if failure.values:
         yield '\n    print("Values")'
     yield from (f"    show({label!r}, lambda: {words(parse(label))}, {value!r})" for label, value in failure.values)
     yield '\n    print("Conclusion")'
     certified = "false" if isinstance(failure, Refuted) else "undefined"
     yield f'    show("conclusion", lambda: {words(claim.conclusion.syntax)}, "{certified}")'
+    yield "    finish()"
 
 
 def _domains(claim: Claim) -> Iterator[tuple[str, Syntax]]:
@@ -123,7 +127,8 @@ def _definitions(claim: Claim, words: Translator, cached: bool) -> Iterator[str]
     for entry in claim.definitions:
         heading = f"def {python_name(entry.name)}({', '.join(map(python_name, entry.parameters))}):"
         body = words.knowing(*entry.parameters)(entry.syntax)
-        yield "@cache\n" * (cached and not entry.parameters) + f"{heading}\n    return {body}"
+        decorator = "@cache\n" if cached and not entry.parameters else ""
+        yield f"{decorator}{heading}\n    return {body}"
 
 
 def _family(family: Family, name: str, wanted: set[str]) -> str:

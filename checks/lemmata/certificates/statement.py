@@ -1,6 +1,7 @@
 """What a claim says, in the author's words and as a meaning that can be compared."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from itertools import groupby
 from typing import TypedDict
 
 from lemmata.claims.claim import Claim
@@ -26,6 +27,16 @@ def statement(claim: Claim) -> Statement:
         "assume": {name: one_line(formula.text) for name, formula in claim.assumptions.items()},
         "that": one_line(claim.conclusion.text),
     }
+
+
+def statement_lines(said: Statement) -> Iterator[tuple[str, str]]:
+    """Each line with its label. Neighbours with the same domain share it."""
+    groups = groupby(said["for_all"], said["for_all"].get)
+    if said["for_all"]:
+        yield "for all", "; ".join(f"{', '.join(names)}: {domain}" for domain, names in groups)
+    yield from (("let", f"{heading} = {text}") for heading, text in said["let"].items())
+    yield from (("assume", f"{name}: {text}") for name, text in said["assume"].items())
+    yield "show", said["that"]
 
 
 def meaning(claim: Claim) -> Hashable:

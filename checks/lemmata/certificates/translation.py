@@ -15,7 +15,7 @@ _CHAINS = {"or": _OR, "and": _AND, "sum": _SUM, "product": _PRODUCT}
 _CONSTANTS = {"π": "pi", "∞": "oo", "inf": "oo", "infinity": "oo", "true": "True", "false": "False"}
 _CONSTANTS |= {"ln": "log", "arctan": "atan", "undefined": "defined(undefined)", "True": "True", "False": "False"}
 _BINDERS = {"sum": "total", "all": "everywhere", "any": "somewhere"}
-_OF_THE_SCRIPT = ("mp", "mpf", "cache", "sys", "DIGITS", "TIE", "NOISE", "LANDMARKS", "main")
+_OF_THE_SCRIPT = ("mp", "mpf", "cache", "sys", "TIE", "NOISE", "LANDMARKS", "main")
 
 
 def python_name(name: str) -> str:
@@ -24,7 +24,7 @@ def python_name(name: str) -> str:
     if not name.isidentifier() or name.startswith(("_", "name_", "family_")):
         return f"name_{name.encode().hex()}"
     taken = keyword.iskeyword(stem) or stem in tools() or stem in _OF_THE_SCRIPT or hasattr(builtins, stem)
-    return name + "_" * taken
+    return f"{name}_" if taken else name
 
 
 def _is_whole(phrase: Syntax) -> bool:

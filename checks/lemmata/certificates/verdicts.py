@@ -133,6 +133,9 @@ def still_current(claim: Claim, checked: Checked, current: Mapping[str, Sequence
             if origin == claim.origin or meaning(load_origin(origin)) == meaning(claim):
                 return replace(checked, compared_with=path)
     for path, origins in current.items():
-        change = "been edited" if origins else "been removed"
-        raise RefusedError(f"its evidence is sound, but the claim has {change} since, in {path}")
+        change = "changed" if origins else "been removed"
+        raise RefusedError(
+            f"its evidence is sound, but the claim has {change} since, in {path}. "
+            "Check the claim again, or verify the certificate by itself with --alone"
+        )
     return checked

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from lemmata.claims.loading import SUFFIX, claim_files, load_file
 from lemmata.language.errors import InputError
 
 _RECURSION_LIMIT = 10_000
+_LONGEST_MESSAGE = 600
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,11 @@ def _run(tasks: Sequence[Task], width: int) -> dict[Any, Checked | Lost]:
 
 
 def _refused(path: Path, listed: Mapping[str, Any] | None, problem: str, label: str = "") -> Checked:
-    return Checked(str(path), listed["id"] if listed else label, problem)
+    return Checked(str(path), _shortened(listed["id"] if listed else label), _shortened(problem))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}..."
 
 
 def _check(path: Path, listed: Mapping[str, Any] | None, sources: Sources, seconds: float) -> Checked:
@@ -108,7 +113,7 @@ def _check(path: Path, listed: Mapping[str, Any] | None, sources: Sources, secon
     try:
         entry = read_certificate(path)
     except InputError as error:
-        return _refused(path, listed, str(error)) if listed else Checked(str(path), "", str(error), unreadable=True)
+        return replace(_refused(path, listed, str(error)), unreadable=listed is None)
     try:
         with time_cap(seconds):
             claim, checked = established(entry, str(path))

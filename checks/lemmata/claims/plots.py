@@ -24,7 +24,8 @@ from lemmata.language.scope import Scope, checked_name
 from lemmata.language.tree import Expr, Sort
 from lemmata.language.work import limited_work
 
-_KEYS = ("title", "note", "claim", "at", "x", "range", "x_label", "y_label", "curves", "points", "levels", "verticals")
+_PROSE, _SERIES = ("title", "note", "x_label", "y_label"), ("curves", "points", "levels", "verticals")
+_KEYS = (*_PROSE, *_SERIES, "like", "claim", "at", "x", "range", "y_range")
 MOST_PLOTS, MOST_SERIES, MOST_POINTS, DEEPEST_BINDERS = 20, 8, 100, 2
 
 
@@ -34,10 +35,11 @@ class Plot:
 
     title: str
     note: str
+    owner: Claim  # whose names it uses
     at: Mapping[str, str]  # as written
     x: str
-    low: Expr
-    high: Expr
+    x_range: tuple[Expr, Expr]
+    y_range: tuple[Expr, Expr] | None
     x_label: str
     y_label: str
     curves: Mapping[str, Expr]
@@ -51,7 +53,21 @@ def declared_plots(claim: Claim) -> list[Plot]:
     with located(claim.origin.file, "plot"):
         if len(claim.plots) > MOST_PLOTS:
             raise InputError(f"there are more than {MOST_PLOTS} plots")
-        return [_read_plot(claim, name, table_at(claim.plots, name, "plot")) for name in claim.plots]
+        tables: dict[str, Table] = {}
+        for name in claim.plots:
+            tables[name] = _completed(table_at(claim.plots, name, "plot"), tables, joined("plot", name))
+        return [_read_plot(claim, name, table) for name, table in tables.items()]
+
+
+def _completed(table: Table, earlier: Mapping[str, Table], where: str) -> Table:
+    """`like` names an earlier plot, which gives whatever this one leaves out, under `at` too."""
+    check_keys(table, _KEYS, where)
+    if "like" not in table:
+        return table
+    name = prose_at(table, "like", where)
+    if name not in earlier:
+        raise InputError(f"there is no earlier plot `{name}`{suggestion(name, earlier)}", key=joined(where, "like"))
+    return {**earlier[name], **table, "at": {**table_at(earlier[name], "at", where), **table_at(table, "at", where)}}
 
 
 def _owner(claim: Claim, table: Table, where: str) -> Claim:
@@ -65,22 +81,18 @@ def _owner(claim: Claim, table: Table, where: str) -> Claim:
 
 def _read_plot(claim: Claim, name: str, table: Table) -> Plot:
     where = joined("plot", name)
-    check_keys(table, _KEYS, where)
     if "x" not in table or "range" not in table or not table.keys() & {"curves", "points"}:
         raise InputError('a plot needs x = "t", range = "[0, 1]" and curves = { "a label" = "t^2" }', key=where)
-    scope = _owner(claim, table, where).scope
+    owner = _owner(claim, table, where)
     with limited_work(), located(key=joined(where, "x")):
-        reader = _Reader(scope, checked_name(prose_at(table, "x", where)), {})
+        reader = _Reader(owner.scope, checked_name(prose_at(table, "x", where)), {})
         reader.declare(reader.x, Sort.REAL)
         at = reader.give_values(table_at(table, "at", where), joined(where, "at"))
-        with located(key=joined(where, "range")):
-            over = read_domain(domain_text(table["range"]), reader.scope)
-            if over.sort is not Sort.REAL or over.integer or over.low is build.MINUS_OO or over.high is build.OO:
-                raise InputError('this must be an interval with two finite ends, such as "[0, 1]"')
-            low, high = reader.filled(over.low), reader.filled(over.high)
-        title, note, x_label, y_label = (prose_at(table, key, where) for key in ("title", "note", "x_label", "y_label"))
-        series = {key: reader.series(table, key, where) for key in ("curves", "points", "levels", "verticals")}
-    return Plot(title or name, note, at, reader.x, low, high, x_label or reader.x, y_label, **series)
+        x_range = reader.interval(table, "range", where)
+        y_range = reader.interval(table, "y_range", where) if "y_range" in table else None
+        title, note, x_label, y_label = (prose_at(table, key, where) for key in _PROSE)
+        series = {key: reader.series(table, key, where) for key in _SERIES}
+    return Plot(title or name, note, owner, at, reader.x, x_range, y_range, x_label or reader.x, y_label, **series)
 
 
 @dataclass
@@ -120,6 +132,13 @@ class _Reader:
             raise InputError(f"a plot can nest at most {DEEPEST_BINDERS} binders")
         return term
 
+    def interval(self, table: Table, key: str, where: str) -> tuple[Expr, Expr]:
+        with located(key=joined(where, key)):
+            over = read_domain(domain_text(table[key]), self.scope)
+            if over.sort is not Sort.REAL or over.integer or over.low is build.MINUS_OO or over.high is build.OO:
+                raise InputError('this must be an interval with two finite ends, such as "[0, 1]"')
+            return self.filled(over.low), self.filled(over.high)
+
     def number(self, value: object, free: str = "") -> Expr:
         return self.filled(read_formula(expression_text(value), self.scope, Sort.REAL).expr, free)
 
@@ -132,9 +151,10 @@ class _Reader:
 
     def series(self, table: Table, key: str, where: str) -> dict[str, Any]:
         entries, found = table_at(table, key, where), dict[str, Any]()
+        free = self.x if key == "curves" else ""
         if len(entries) > MOST_SERIES:
             raise InputError(f"there are more than {MOST_SERIES}; split the plot", key=joined(where, key))
         for label, value in entries.items():
             with located(key=joined(where, key, label)):
-                found[label] = self.pairs(value) if key == "points" else self.number(value, self.x * (key == "curves"))
+                found[label] = self.pairs(value) if key == "points" else self.number(value, free)
         return found

@@ -19,7 +19,6 @@ def verify(
     alone: Annotated[bool, typer.Option("--alone", help="Do not look for claim files in the current folder.")] = False,
     time: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="A cap for each certificate.")] = 120.0,
     jobs: Annotated[int | None, typer.Option(min=1, help="Worker processes; by default one for each core.")] = None,
-    full: Annotated[bool, typer.Option("--full", help="Show each statement in full, however many there are.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")] = False,
 ) -> None:
     """Check certificates again, with no search."""
@@ -33,5 +32,5 @@ def verify(
     if as_json:
         sys.stdout.write(verified.as_json(outcome))
     else:
-        verified.show_verification(outcome, Console(highlight=False), full)
+        verified.show_verification(outcome, Console(highlight=False))
     raise typer.Exit(outcome.exit_status)

@@ -11,11 +11,12 @@ GREEK = {
     if case == "SMALL" or name in ("gamma", "delta", "theta", "lambda", "xi", "pi", "sigma", "phi", "psi", "omega")
 }
 UNBREAKABLE_WIDTH = 30  # in characters: anything wider is set so that a line can break inside it
+_WIDEST_GROUP = 18
 
 
 @dataclass(frozen=True)
 class Atom:
-    """Its `kind` is letter (italic), name (upright), number, symbol, large, or one of `BREAKS`."""
+    """Its `kind` is letter (italic), name (upright), number, symbol, text, large, or one of `BREAKS`."""
 
     kind: str
     text: str
@@ -27,7 +28,7 @@ BREAKS = ("relation", "operator", "comma", "word")  # a line may break after the
 
 @dataclass(frozen=True)
 class Box:
-    """Its `kind` is fraction, root, power, index, limits (base, low, high), under, cases, or two brackets."""
+    """Its `kind` is fraction, root, power, index, limits (base, low, high), under, cases, group, or two brackets."""
 
     kind: str
     rows: tuple["Row", ...]
@@ -46,7 +47,9 @@ def _width(piece: Atom | Box) -> int:
     widths = [width(row) for row in piece.rows]
     if piece.kind == "cases":
         return max(widths[::2]) + max(widths[1::2])
-    return max(widths) if piece.kind in ("fraction", "under") else sum(widths)
+    if piece.kind in ("fraction", "under"):
+        return max(widths)
+    return sum(widths) + (0 if piece.kind in ("group", "power", "index") else 2)
 
 
 def _is_tall(row: Row) -> bool:
@@ -54,10 +57,18 @@ def _is_tall(row: Row) -> bool:
     return any(box.kind in ("fraction", "limits", "cases") or _is_tall(box.rows[0]) for box in boxes)
 
 
+def storeys(row: Row) -> int:
+    """How deeply its fractions nest."""
+    boxes = [piece for piece in row if isinstance(piece, Box)]
+    return max((int(box.kind == "fraction") + max(map(storeys, box.rows)) for box in boxes), default=0)
+
+
 def fenced(row: Row, brackets: str = "()") -> Row:
+    """No line breaks inside short brackets."""
     if _is_tall(row) and width(row) <= UNBREAKABLE_WIDTH:
         return [Box(brackets, (row,))]
-    return [Atom("symbol", brackets[0]), *row, Atom("symbol", brackets[1])]
+    inside: Row = [Box("group", (row,))] if 0 < width(row) <= _WIDEST_GROUP else row
+    return [Atom("symbol", brackets[0]), *inside, Atom("symbol", brackets[1])]
 
 
 def joined(rows: list[Row], between: Atom = COMMA) -> Row:

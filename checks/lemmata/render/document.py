@@ -7,6 +7,7 @@ from typing import Any
 
 from lemmata.checking.result import Report, Result, Witness
 from lemmata.claims.claim import Claim
+from lemmata.explain.explanation import Need
 from lemmata.language.errors import InputError
 
 FORMAT, FILE_NAME = 1, "report.json"
@@ -40,7 +41,7 @@ def claim_document(claim: Claim, result: Result) -> dict[str, Any]:
     if explanation is not None and evidence.failure is not None:
         always["repairs"] = [_without_blanks(asdict(repair)) for repair in explanation.repairs]
     elif explanation is not None:
-        always["assumptions"] = {name: _without_blanks(asdict(need)) for name, need in explanation.assumptions.items()}
+        always["assumptions"] = {name: _need(need) for name, need in explanation.assumptions.items()}
     counts = {**vars(coverage), "margins": {f"1e{k}": n for k, n in sorted(coverage.margins.items())}}
     counts |= {"covers": dict(sorted(coverage.covers.items())), "trials": 0, "precise_trials": 0}
     where_known = {
@@ -62,6 +63,10 @@ def claim_document(claim: Claim, result: Result) -> dict[str, Any]:
         "search": _without_blanks(counts),
     }
     return always | _without_blanks(where_known)
+
+
+def _need(need: Need) -> dict[str, Any]:
+    return _without_blanks({**asdict(need), "parts": [_need(part) for part in need.parts]})
 
 
 def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:

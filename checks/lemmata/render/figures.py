@@ -10,11 +10,11 @@ from lemmata.claims.plots import Plot
 from lemmata.distributions.lowering import lower
 from lemmata.language import build
 from lemmata.language.tree import Expr, Sort, subterms
-from lemmata.render import wording
 from lemmata.render.chart import Chart, Series
+from lemmata.render.statements import Typesetter
 from lemmata.search.coverage import Coverage
 
-_POINTS, _MOST_CURVES, _MOST_BARS = 121, 8, 20
+_POINTS, _MOST_CURVES, _MOST_BARS = 241, 8, 20
 
 
 def sampled(term: Expr, name: str, points: Array) -> Array:
@@ -27,7 +27,7 @@ def number(term: Expr) -> float:
 
 
 def plot_chart(plot: Plot) -> Chart:
-    x = np.linspace(number(plot.low), number(plot.high), 2 * _POINTS - 1)
+    x = np.linspace(number(plot.x_range[0]), number(plot.x_range[1]), _POINTS)
     series = [Series("curve", label, x, sampled(term, plot.x, x)) for label, term in plot.curves.items()]
     series += [Series("level", label, y=[number(term)]) for label, term in plot.levels.items()]
     series += [Series("vertical", label, x=[number(term)]) for label, term in plot.verticals.items()]
@@ -35,8 +35,8 @@ def plot_chart(plot: Plot) -> Chart:
         series.append(Series("points", label, [number(a) for a, _ in pairs], [number(b) for _, b in pairs]))
     if not plot.curves:
         series.append(Series("band", "", x, np.zeros(len(x))))  # holds the range open
-    drawn_at = f" Drawn at {wording.assignments(plot.at)}." if plot.at else ""
-    return Chart(plot.title, plot.x_label, plot.y_label, series, (plot.note + drawn_at).strip())
+    setting, y_range = Typesetter(plot.owner).setting(plot.at), [number(end) for end in plot.y_range or ()]
+    return Chart(plot.title, plot.x_label, plot.y_label, series, plot.note, setting, y_range)
 
 
 def _of_sort(instance: Instance, sort: Sort) -> Mapping[str, Expr]:
@@ -57,7 +57,7 @@ def law_charts(instance: Instance) -> Iterator[Chart]:
     if not ends:
         return
     margin = (max(ends) - min(ends)) / 8 or 1
-    x = np.linspace(min(ends) - margin, max(ends) + margin, 2 * _POINTS - 1)
+    x = np.linspace(min(ends) - margin, max(ends) + margin, _POINTS)
     for method, label in (("pdf", "density"), ("cdf", "cdf")):
         curves = [Series("curve", name, x, sampled(build.method(method, law, t), "t", x)) for name, law in laws.items()]
         if method == "cdf" or not any(np.isnan(curve.y).all() for curve in curves):
@@ -70,7 +70,7 @@ def function_charts(instance: Instance) -> Iterator[Chart]:
     if any(function.args[0].free for function in functions.values()):  # constants need no picture
         sizes = [abs(number(part)) for part in subterms(*functions.values()) if part.op == "number"]
         reach = 1.5 * min(max([1.0, *sizes]), 4)
-        x = np.linspace(-reach, reach, 2 * _POINTS - 1)
+        x = np.linspace(-reach, reach, _POINTS)
         curves = [Series("curve", name, x, sampled(build.apply(u, t), "t", x)) for name, u in functions.items()]
         yield Chart("The functions in the witness", "", "", curves)
 
@@ -82,5 +82,7 @@ def margin_charts(coverage: Coverage) -> Iterator[Chart]:
         powers = np.arange(least, max(counts) + 1)
         heights = np.array([sum(n for k, n in counts.items() if max(k, least) == power) for power in powers])
         note = "How far the trials were from failing, relative to the size of the two sides."
-        note += " The first bar includes all smaller margins." * (min(counts) < least)
-        yield Chart("The spread of margins", "margin", "trials", [Series("bars", "", powers, heights)], note, "1e{}")
+        if min(counts) < least:
+            note += " The first bar includes all smaller margins."
+        bars = Series("bars", "", powers[heights > 0], np.log10(heights[heights > 0]))
+        yield Chart("The spread of margins", "margin", "trials", [bars], note)

@@ -8,11 +8,12 @@ from jinja2 import Environment
 
 from lemmata.arithmetic.budget import OutOfTimeError, time_cap
 from lemmata.claims.plots import declared_plots
+from lemmata.kernel.logic.statements import facts
 from lemmata.language.errors import InputError
 from lemmata.render import chart, figures, slices, wording
 from lemmata.render.chart import Chart
 from lemmata.render.mathml import mathml
-from lemmata.render.outline import Entry, Outline, Section, by_verdict, tally
+from lemmata.render.outline import Entry, Outline, Section, by_verdict
 from lemmata.render.page import environment
 from lemmata.render.statements import Typesetter
 from lemmata.render.text import visible
@@ -23,14 +24,15 @@ _SECONDS_FOR_A_CHART = 20
 def pages() -> Environment:
     found = environment()
     found.finalize = _shown
-    found.filters |= {"math": mathml, "tally": tally, "by_verdict": by_verdict}
+    found.filters |= {"math": mathml, "by_verdict": by_verdict}
     found.globals |= {
         "wording": wording,
         "Typesetter": Typesetter,
         "frame": chart,
         "margin_charts": figures.margin_charts,
+        "witness_charts": _witness_charts,
+        "plot_charts": _plot_charts,
     }
-    found.globals |= {"witness_charts": _witness_charts, "plot_charts": _plot_charts}
     return found
 
 
@@ -40,8 +42,7 @@ def _shown(value: object) -> object:
 
 def as_html(outline: Outline) -> str:
     anchors = {entry.claim.id: entry.anchor for entry in outline.entries}
-    facts = {fact.name: fact for fact in outline.facts}
-    return pages().get_template("report.html.jinja").render(outline=outline, anchors=anchors, facts=facts)
+    return pages().get_template("report.html.jinja").render(outline=outline, anchors=anchors, textbook=facts)
 
 
 def _drawn(draw: Callable[[], Iterable[Chart]]) -> list[Chart]:

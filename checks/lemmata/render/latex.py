@@ -30,7 +30,7 @@ _TEXT = {
     **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "œ": r"\oe{}", "ł": r"\l{}", "Ł": r"\L{}"},
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030b\u030c\u0327", "`'^~=u.\"Hvc", strict=True))
-_LONGEST_WORD = 24
+_LONGEST_WORD, _WORDS_IN_A_LINE = 24, 16  # TeX reads no line of more than 200,000 characters
 _PATTERNS = {
     "fraction": r"\frac{%s}{%s}",
     "root": r"\sqrt{%s}",
@@ -45,7 +45,8 @@ def text(prose: str) -> str:
     """A character that pdflatex has no glyph for is shown by its number."""
     words = unicodedata.normalize("NFC", prose).split()
     pieces = ([word[i : i + _LONGEST_WORD] for i in range(0, len(word), _LONGEST_WORD)] for word in words)
-    return " ".join("\\allowbreak{}%\n".join("".join(map(_character, piece)) for piece in word) for word in pieces)
+    spelt = ["\\allowbreak{}%\n".join("".join(map(_character, piece)) for piece in word) for word in pieces]
+    return "\n".join(" ".join(spelt[i : i + _WORDS_IN_A_LINE]) for i in range(0, len(spelt), _WORDS_IN_A_LINE))
 
 
 def _character(char: str) -> str:
@@ -76,6 +77,8 @@ def _atom(atom: Atom) -> str:
     if atom.kind == "word":
         lead = "" if atom.text.endswith(" ") else r"\ "
         return f"{lead}\\mbox{{{atom.text.strip()}}}\\ \\allowbreak\n"
+    if atom.kind == "text":
+        return f"\\mbox{{{atom.text}}}"
     if atom.kind == "comma":
         return f"{atom.text}\\allowbreak\n"
     if atom.kind in ("letter", "name"):
@@ -99,6 +102,8 @@ def _box(box: Box) -> str:
     if box.kind == "cases":
         lines = "\\\\\n".join(f"{{}}{a}&{b}" for a, b in zip(rows[::2], rows[1::2], strict=True))
         return f"\\left\\{{\\begin{{array}}{{@{{}}ll@{{}}}}{lines}\\end{{array}}\\right."
+    if box.kind == "group":  # braces forbid the breaks already
+        return "{" + rows[0].replace(",\\allowbreak\n", ",") + "}"
     if box.kind in _PATTERNS:
         return _PATTERNS[box.kind] % rows
     return f"\\left{_symbols(box.kind[0])}{rows[0]}\\right{_symbols(box.kind[1])}"

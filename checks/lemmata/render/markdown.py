@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from lemmata.certificates.statement import one_line, statement
+from lemmata.certificates.statement import one_line, statement, statement_lines
 from lemmata.explain.explanation import Need
 from lemmata.kernel.logic import Proved, Vacuous
 from lemmata.render import wording
-from lemmata.render.outline import Entry, Outline, by_verdict
+from lemmata.render.outline import Entry, Outline, Part, by_verdict
 from lemmata.render.text import visible
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def _text(prose: str) -> str:
-    return _MARKUP.sub(lambda match: "\\" + match[0], visible(" ".join(prose.split())))
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", visible(" ".join(prose.split()))))
 
 
 def _code(text: str) -> str:
@@ -43,10 +44,8 @@ def as_markdown(outline: Outline) -> str:
 def _paragraphs(outline: Outline) -> Iterator[str]:
     yield "# Proof-support report"
     yield _text(outline.headline)
-    yield from (f"> {f'**{_text(title)}.** ' if title.strip() else ''}{_text(note)}" for title, note in outline.notices)
-    columns = 3 if outline.has_readings else 2
-    rows = [[_text(s.heading), _verdicts(s.statements), _verdicts(s.readings)][:columns] for s in outline.theorems]
-    yield _table(["Result", outline.statement_column, "Literal readings and variants"][:columns], rows) if rows else ""
+    for part in outline.parts:
+        yield from _summary(part)
     if outline.surprises:
         yield "Not as expected: " + ", ".join(_text(f"{e.claim.id} ({e.result.verdict})") for e in outline.surprises)
     yield "[report.html](report.html) has the same with typeset formulas and charts."
@@ -57,14 +56,26 @@ def _paragraphs(outline: Outline) -> Iterator[str]:
             yield from _claim(entry, outline.report.options.digits)
     if outline.facts:
         yield "## What the proofs rest on"
+        yield wording.ON_TRUST
         yield _bullets(
             f"**{fact.name}**: {_text(fact.statement) if fact.is_rule else _code(fact.statement)}"
             for fact in outline.facts
         )
     yield "## Reproduce and verify"
-    yield _block([f"{outline.report.command} --report DIR"] * bool(outline.report.command) + ["lemmata verify DIR"])
+    yield _block(outline.commands)
     yield _bullets(f"**{verdict}**: {meaning}" for verdict, meaning in wording.VERDICT_MEANINGS.items())
     yield _text(outline.settings)
+
+
+def _summary(part: Part) -> Iterator[str]:
+    if part.heading.strip():
+        yield f"## {_text(part.heading)}"
+    for notice in part.notices:
+        yield _text(notice.source)
+        yield f"> {_text(notice.note)}"
+    rows = [[_text(each.heading), _verdicts(each.statements), _verdicts(each.readings)] for each in part.theorems]
+    if rows:
+        yield _table(part.columns, (row[: len(part.columns)] for row in rows))
 
 
 def _verdicts(entries: Sequence[Entry]) -> str:
@@ -81,14 +92,7 @@ def _claim(entry: Entry, digits: int) -> Iterator[str]:
     yield f"**{result.shown_as}** " + _text(
         f"{wording.verdict(result)}{reading}: {wording.basis(result)}. {claim.note}"
     )
-    yield _block(
-        [
-            *(f"for all {name}: {domain}" for name, domain in said["for_all"].items()),
-            *(f"let     {heading} = {text}" for heading, text in said["let"].items()),
-            *(f"assume  {name}: {text}" for name, text in said["assume"].items()),
-            f"show    {said['that']}",
-        ]
-    )
+    yield _block(f"{label:8}{text}" for label, text in statement_lines(said))
     yield from map(_text, wording.remarks(claim, result))
     if result.rests_on:
         yield f"{wording.RESTS_ON}\n\n{_bullets(map(_code, result.rests_on))}"
@@ -97,17 +101,23 @@ def _claim(entry: Entry, digits: int) -> Iterator[str]:
         yield _violation(result.witness, result.evidence.failure.values)
     if entry.proof is not None:
         yield f"Proof:\n\n{_proof(entry.proof)}"
+    if entry.unlisted_lemmas:
+        yield _text(wording.cited_elsewhere([lemma.claim for lemma in entry.unlisted_lemmas]))
     if (explanation := result.explanation) is not None:
         if explanation.worst is not None:
             yield f"The worst violation found:\n\n{_violation(explanation.worst.witness, explanation.worst.values)}"
         if explanation.repairs:
             yield "Repairs:"
-            yield _bullets(f"{repair.verdict}: {_code(wording.repair(repair))}" for repair in explanation.repairs)
+            yield _bullets(
+                f"{repair.verdict}: " + " and ".join(f"{verb} {_code(what)}" for verb, what in wording.changes(repair))
+                for repair in explanation.repairs
+            )
+        elif result.evidence.failure is not None:
+            yield wording.NO_REPAIR
         if explanation.assumptions:
             yield _table(["Assumption", "Finding"], _needs(explanation.assumptions))
     if entry.was_searched:
-        covers = [f"By family and kind: {wording.covered(result.coverage)}."] * bool(result.coverage.covers)
-        yield _text(" ".join([*wording.effort(result.coverage, digits), *covers]))
+        yield _text(wording.searched(result.coverage, digits))
     if entry.files:
         yield "Evidence: " + ", ".join(f"[{kind}]({path})" for kind, path in entry.files.items())
 
@@ -127,10 +137,17 @@ def _proof(proof: Proved | Vacuous) -> str:
     lines = []
     for step in proof.steps:
         line = step.line
-        context = [f"for {', '.join(line.names)}"] * bool(line.names and line.kind != "let")
+        context = [f"for {_code(', '.join(line.names))}"] if line.names and line.kind != "let" else []
         context += [f"if {_code(text)}" for text, _ in line.supposing]
         text = f"{line.names[0]} = {line.text}" if line.kind == "let" else line.text
         label = "" if line.kind == "conclude" else f"({line.label})"
-        words = [label, line.kind, *context, _code(text), _text(wording.reasons(step)), _text(line.note)]
+        words = [
+            label,
+            line.kind,
+            *context,
+            "" if line.kind == "conclude" else _code(text),
+            _text(wording.reasons(step)),
+            _text(line.note),
+        ]
         lines.append("  " * line.depth + "- " + " ".join(filter(None, words)))
     return "\n".join(lines)

@@ -37,12 +37,16 @@ def _atom(atom: Atom) -> str:
             return f"<mn>{text}</mn>"
         case "symbol":
             return '<mspace width=".17em"></mspace>' if text == " " else f"<mtext>{text}</mtext>"
+        case "text":
+            return f"<mtext>{text}</mtext>"
         case "word":  # one that starts a phrase ends with a space
             return (
                 f"<mtext>{text.strip()}&nbsp;</mtext>" if text.endswith(" ") else f"<mtext>&ensp;{text}&ensp;</mtext>"
             )
         case "operator" if text in "+−":  # at the end of a stretch, a browser would not space it
             return f'<mo form="infix">{text}</mo>'
+        case "comma" if text == ":":
+            return '<mo lspace=".15em" rspace=".35em">:</mo>'
     return f"<mo>{text}</mo>" if text else "<mrow></mrow>"
 
 
@@ -51,6 +55,8 @@ def _box(box: Box) -> str:
     if box.kind == "cases":
         lines = (f"<mtr><mtd>{a}</mtd><mtd>{b}</mtd></mtr>" for a, b in zip(rows[::2], rows[1::2], strict=True))
         return f"<mrow><mo>{{</mo><mtable>{''.join(lines)}</mtable></mrow>"
+    if box.kind == "group":
+        return rows[0]
     element = _ELEMENTS.get(box.kind)
     if box.kind == "limits":
         element = "msubsup" if box.rows[0] == [Atom("large", "∫")] else "munderover"

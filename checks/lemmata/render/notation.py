@@ -1,25 +1,38 @@
 """The parsed tree that was checked, in the notation of mathematics. Nothing is simplified or reordered."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from lemmata.language.syntax import Syntax
-from lemmata.render.boxes import GREEK, UNBREAKABLE_WIDTH, Atom, Box, Row, fenced, joined, relation, width, word
+from lemmata.render.boxes import (
+    GREEK,
+    UNBREAKABLE_WIDTH,
+    Atom,
+    Box,
+    Row,
+    fenced,
+    joined,
+    relation,
+    storeys,
+    width,
+    word,
+)
 
 _LOOSE, _IMPLIES, _OR, _AND, _NOT, _COMPARE, _BINDER, _SUM, _SIGN, _PRODUCT, _FRACTION, _POWER, _ATOM = range(13)
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−"}
 _CONSTANTS = {"oo": "∞", "inf": "∞", "infinity": "∞", "pi": "π", "Reals": "ℝ", "gamma": "Γ"}
 _BRACKETS = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
-_LONGEST_NUMBER = 24
+_LONGEST_NUMBER, _LONGEST_LINE = 24, 100
 _MINUS, _TIMES, _SLASH = Atom("symbol", "−"), Atom("operator", "⋅"), Atom("symbol", "/")
 
 
 @dataclass(frozen=True)
 class Notation:
     users: frozenset[str] = frozenset()  # these hide the built-in names
-    small: bool = False  # in an exponent or a limit, where a fraction takes a slash
+    small: bool = False  # in an exponent, a limit or a line of values, where a fraction takes a slash
 
     def knowing(self, names: Iterable[str]) -> "Notation":
         return replace(self, users=self.users | set(names))
@@ -27,6 +40,14 @@ class Notation:
     def __call__(self, phrase: Syntax, needed: int = _LOOSE) -> Row:
         row, level = self._with_level(phrase)
         return row if level >= needed else fenced(row)
+
+    def conjuncts(self, phrase: Syntax) -> list[Row]:
+        """A long conjunction gets a line for each part."""
+        row = self(phrase)
+        if phrase.kind != "and" or width(row) <= _LONGEST_LINE:
+            return [row]
+        first, *rest = (self(part, _NOT) for part in phrase.parts)
+        return [first, *([word("and "), *part] for part in rest)]
 
     def _script(self, phrase: Syntax) -> Row:
         return replace(self, small=True)(phrase)
@@ -36,7 +57,7 @@ class Notation:
         if name not in self.users:
             return [Atom("name", _CONSTANTS.get(name, name))]
         styled = _styled(name)
-        if any(other != name and _styled(other) == styled for other in self.users):
+        if _lookalikes(self.users)[styled] > 1:
             styled = name, ""
         head, index = styled
         base: Row = [Atom("letter" if len(head) == 1 else "name", head)]
@@ -96,7 +117,7 @@ class Notation:
             below, inner = self._with_level(part)
             row = bare if level >= _PRODUCT else fenced(bare)
             factor = below if inner >= (_FRACTION if sign == "*" else _POWER) else fenced(below)
-            if sign == "/" and not self.small and max(width(bare), width(below)) <= UNBREAKABLE_WIDTH:
+            if sign == "/" and not self.small and _can_stack(bare, below):
                 bare, level = [Box("fraction", (bare, below))], _FRACTION
             elif sign == "/":
                 bare, level = [*row, _SLASH, *factor], _PRODUCT
@@ -164,12 +185,21 @@ class Notation:
         return [head, Atom("symbol", " "), *inside, *measure], _BINDER
 
 
+@lru_cache(maxsize=64)
+def _lookalikes(names: frozenset[str]) -> Counter[tuple[str, str]]:
+    return Counter(map(_styled, names))
+
+
 @lru_cache(maxsize=4096)
 def _styled(name: str) -> tuple[str, str]:
     match = re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]+))", name)
     head, index = (match[1], match[2] or match[3]) if match else (name, "")
     head = GREEK.get(head, head)
     return (head, index) if len(head) == 1 or index.isdigit() else (name, "")
+
+
+def _can_stack(above: Row, below: Row) -> bool:
+    return all(width(row) <= UNBREAKABLE_WIDTH and storeys(row) < 2 for row in (above, below))
 
 
 def _starts_with_a_letter(row: Row) -> bool:

@@ -1,9 +1,11 @@
 """A report arranged by theorem: one section for each claim file."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 
 from lemmata.certificates.certificate import FOLDER, file_stem
 from lemmata.checking.result import Report, Result
@@ -21,6 +23,7 @@ _LIBRARIES = ("lemmata", "python-flint", "z3-solver", "mpmath", "sympy", "numpy"
 class Entry:
     claim: Claim
     result: Result
+    proved_in_report: frozenset[str] = frozenset()
 
     @property
     def anchor(self) -> str:
@@ -36,6 +39,11 @@ class Entry:
         return {"proved": evidence.proof, "vacuous": evidence.vacuity}.get(self.result.verdict)
 
     @property
+    def unlisted_lemmas(self) -> list[Proved]:
+        """Those that its proof cites, and that the report does not show."""
+        return [lemma for lemma in self.proof.lemmas if lemma.claim not in self.proved_in_report] if self.proof else []
+
+    @property
     def is_supporting(self) -> bool:
         return self.claim.reading in SUPPORTING
 
@@ -47,10 +55,11 @@ class Entry:
     @property
     def files(self) -> dict[str, str]:
         """Its evidence in the report's folder, by what each file is."""
+        proofs = [self.proof, *self.unlisted_lemmas] if self.proof else []
         kinds = {
             ("certificate", "json"): self.result.evidence.verdict() is not None,
             ("mpmath script", "py"): self.result.evidence.failure is not None,
-            ("SMT-LIB", "smt2"): self.proof is not None and bool(self.proof.problems),
+            ("SMT-LIB", "smt2"): any(proof.problems for proof in proofs),
         }
         return {kind: f"{FOLDER}/{self.anchor}.{suffix}" for (kind, suffix), exists in kinds.items() if exists}
 
@@ -70,7 +79,7 @@ class Section:
 
     @property
     def anchor(self) -> str:
-        return "file-" + file_stem(f"{self.name}/all")
+        return f"file_{self.entries[0].anchor}"
 
     @property
     def statements(self) -> list[Entry]:
@@ -84,6 +93,46 @@ class Section:
     def is_supporting(self) -> bool:
         return not self.statements and not self.readings
 
+    @cached_property
+    def notices(self) -> tuple["Notice", ...]:
+        origin = self.first.origin
+        tables = [
+            parse_document(text) for name, text in origin.texts.items() if name != origin.file and _is_shared(name)
+        ]
+        return tuple(
+            Notice(*(str(table.get(key, "")) for key in ("title", "source", "note")))
+            for table in tables
+            if table.get("note")
+        )
+
+
+def _is_shared(name: str) -> bool:
+    return not name.endswith((SUFFIX, ".family.toml"))
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What a shared file of definitions says of itself, and so of the claims that use it."""
+
+    title: str
+    source: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """One table of the summary: the theorems to which the same notices apply."""
+
+    heading: str
+    notices: Sequence[Notice]
+    theorems: Sequence[Section]
+
+    @property
+    def columns(self) -> list[str]:
+        if any(section.readings for section in self.theorems):
+            return ["Result", "Under its regularity conditions", "Literal readings and variants"]
+        return ["Result", "Verdicts"]
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -91,8 +140,17 @@ class Outline:
     sections: Sequence[Section]  # those that only support others come last
 
     @property
-    def theorems(self) -> list[Section]:
-        return [section for section in self.sections if not section.is_supporting]
+    def parts(self) -> list[Part]:
+        """Those with no notice come last."""
+        groups: dict[tuple[Notice, ...], list[Section]] = {}
+        for section in sorted(self.sections, key=lambda section: not section.notices):
+            groups.setdefault(section.notices, []).append(section)
+        others = "Further results" if len(groups) > 1 else ""
+        return [
+            Part(notices[0].title if notices else others, notices, [each for each in group if not each.is_supporting])
+            for notices, group in groups.items()
+            if notices or not all(each.is_supporting for each in group)
+        ]
 
     @property
     def entries(self) -> list[Entry]:
@@ -107,29 +165,27 @@ class Outline:
         return [entry for entry in self.entries if not entry.result.as_expected]
 
     @property
-    def has_readings(self) -> bool:
-        return any(section.readings for section in self.sections)
-
-    @property
-    def statement_column(self) -> str:
-        return "Under its regularity conditions" if self.has_readings else "Verdicts"
-
-    @property
-    def headline(self) -> str:
-        parts = {
+    def totals(self) -> dict[str, str]:
+        kinds = {
             "Statements": [entry for section in self.sections for entry in section.statements],
             "Literal readings and variants": [entry for section in self.sections for entry in section.readings],
             "Reductions and lemmas": self.supporting,
         }
-        totals = " ".join(f"{name}: {tally(entries)}." for name, entries in parts.items() if entries)
-        return totals + " The run was interrupted: this is what was known by then." * self.report.interrupted
+        return {name: wording.tally(entry.result for entry in entries) for name, entries in kinds.items() if entries}
 
     @property
-    def notices(self) -> list[tuple[str, str]]:
-        """The title and note of each shared file of definitions that has a note."""
-        texts = {text: name for section in self.sections for name, text in section.first.origin.texts.items()}
-        shared = [parse_document(text) for text, name in texts.items() if not name.endswith((SUFFIX, ".family.toml"))]
-        return [(str(table.get("title", "")), str(table["note"])) for table in shared if table.get("note")]
+    def warning(self) -> str:
+        return "The run was interrupted: this is what was known by then." if self.report.interrupted else ""
+
+    @property
+    def headline(self) -> str:
+        return " ".join([*(f"{name}: {tally}." for name, tally in self.totals.items()), self.warning]).strip()
+
+    @property
+    def commands(self) -> list[str]:
+        """To make the report again, and to verify it."""
+        again = shlex.join([*map(_portable, shlex.split(self.report.command)), "--report", "DIR"])
+        return [again, "lemmata verify DIR"] if self.report.command else ["lemmata verify DIR"]
 
     @property
     def facts(self) -> list[Fact]:
@@ -144,9 +200,12 @@ class Outline:
         return f"Seed {options.seed}; {trials} asked of each claim; {options.digits} digits. Versions: {versions}."
 
 
-def tally(entries: Iterable[Entry]) -> str:
-    counts = Counter(entry.result.verdict for entry in entries)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+def _portable(word: str) -> str:
+    """A report is passed around, so it does not tell where its author keeps things."""
+    path = Path(word)
+    if not path.is_absolute():
+        return word
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
 
 
 def by_verdict(entries: Sequence[Entry]) -> list[list[Entry]]:
@@ -156,7 +215,8 @@ def by_verdict(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 def outline(report: Report) -> Outline:
     files: dict[tuple[str, str], list[Entry]] = {}
+    proved = frozenset(result.id for result in report.results if result.verdict == "proved")
     for claim, result in report.entries:
-        files.setdefault((claim.id.partition("/")[0], claim.heading), []).append(Entry(claim, result))
+        files.setdefault((claim.id.partition("/")[0], claim.heading), []).append(Entry(claim, result, proved))
     sections = [Section(name, entries) for (name, _), entries in files.items()]
     return Outline(report, sorted(sections, key=lambda section: section.is_supporting))

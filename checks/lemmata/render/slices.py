@@ -20,11 +20,14 @@ from lemmata.render.figures import number, sampled
 _MOST_VARIABLES, _MOST_COMPARISONS, _DEEPEST, _LARGEST = 8, 8, 2, 200_000
 _ZOOMS = (1, 8, 1 / 30, 1 / 1000)
 _LONGEST_LABEL = 90
+_CLOSER, _MOST_CLOSE_UPS, _WIDE_ENOUGH = 3, 8, 0.25  # until the claim fails on this share of the slice
+_TOO_CLOSE_TO_SEE, _ROUNDING = 0.02, 1e-12  # relative to the height of the chart, and to the values
 
 
 @dataclass(frozen=True)
 class _Slice:
     variable: Variable
+    zoom: float
     x: Array
     centre: int  # the index of the witness
     comparison: Expr
@@ -32,9 +35,13 @@ class _Slice:
     outside: Array
     merit: tuple[bool, ...]
 
+    @property
+    def crosses(self) -> bool:
+        return self.merit[0]
+
 
 def slice_charts(claim: Claim, witness: Instance) -> Iterator[Chart]:
-    """One, or none where no number can move or the formulas are too costly."""
+    """One, or none where no number can move, the formulas are too costly, or there is nothing to see."""
     conclusion = claim.conclusion.expr
     logic = subterms(conclusion, enter=lambda part: part.op in ("and", "or", "not", "iff", "if"))
     comparisons = [part for part in logic if part.op in COMPARISONS][:_MOST_COMPARISONS]
@@ -47,10 +54,22 @@ def slice_charts(claim: Claim, witness: Instance) -> Iterator[Chart]:
                 best = found if best is None or found.merit > best.merit else best
             if best is not None and all(best.merit):
                 break
-        if best is not None and best.merit[0]:
+        if best is not None and best.crosses:
             break
     if best is not None:
-        yield _chart(claim, witness, best)
+        yield from _charts(claim, witness, best if conclusion.nesting > 1 else _close_up(claim, witness, best))
+
+
+def _close_up(claim: Claim, witness: Instance, found: _Slice) -> _Slice:
+    """A failure at a single point stays as it is, since it never fills more of the slice."""
+    nearer: _Slice | None = found
+    for _ in range(_MOST_CLOSE_UPS):
+        if nearer is None or not nearer.crosses or found.variable.domain.integer:
+            break
+        if nearer.fails.mean() >= _WIDE_ENOUGH:
+            return nearer
+        nearer = next(_slices(claim, witness, found.variable, [found.comparison], nearer.zoom / _CLOSER), None)
+    return found
 
 
 def _others(witness: Instance, variable: Variable) -> Instance:
@@ -96,22 +115,35 @@ def _slices(
                 not states[centre] > State.MURKY,
                 bool(inside.mean() > 0.3),
             )
-            yield _Slice(variable, x, centre, comparison, inside & ~(verdicts >= State.MURKY), ~inside, merit)
+            yield _Slice(variable, zoom, x, centre, comparison, inside & ~(verdicts >= State.MURKY), ~inside, merit)
 
 
-def _chart(claim: Claim, witness: Instance, found: _Slice) -> Chart:
+def _charts(claim: Claim, witness: Instance, found: _Slice) -> Iterator[Chart]:
     name, labels = found.variable.name, {term: label for label, term in reversed(labelled_terms(claim))}
-    series = [
-        Series("band", label * bool(where.any()), found.x, where.astype(int))
-        for label, where in (("the claim fails", found.fails), ("outside the assumptions", found.outside))
-    ]
-    heights = []
+    curves = []
     for side, fallback in zip(found.comparison.args, ("one side", "the other side"), strict=True):
         label = labels.get(side) or (show(side) if side.size < 12 else fallback)
         y = sampled(build.substitute(side, _others(witness, found.variable)), name, found.x)
-        series.append(Series("curve", label if len(label) <= _LONGEST_LABEL else fallback, found.x, y))
-        heights.append(y[found.centre])
-    series.append(Series("vertical", "the witness", x=found.x[found.centre : found.centre + 1]))
-    series.append(Series("points", "", [found.x[found.centre]] * 2, heights))
-    note = f"{name} moves{', and the rest stays as in the witness' * (len(witness) > 1)}."
-    return Chart("A slice through the witness", name, "", series, note)
+        curves.append(Series("curve", label if len(label) <= _LONGEST_LABEL else fallback, found.x, y))
+    note = f"{name} moves, and the rest stays as in the witness." if len(witness) > 1 else ""
+    with np.errstate(invalid="ignore", over="ignore"):
+        gap = curves[0].y - curves[1].y
+    heights = np.concatenate([curve.y[np.isfinite(gap)] for curve in curves])
+    is_real = np.isfinite(gap) & (np.abs(gap) > _ROUNDING * np.abs(curves[0].y))
+    if not is_real.any() and not found.crosses:
+        return
+    failing = np.abs(gap[is_real & found.fails])
+    if failing.size and failing.max() < _TOO_CLOSE_TO_SEE * np.ptp(heights):
+        label = f"({curves[0].label}) − ({curves[1].label})"
+        curves = [Series("curve", label, found.x, gap), Series("curve", "0", found.x, np.zeros(len(gap)))]
+        note += " The sides are too close to draw apart, so this is their difference."
+    bands = [
+        Series("band", label if where.any() else "", found.x, where.astype(int))
+        for label, where in (("the claim fails", found.fails), ("outside the assumptions", found.outside))
+    ]
+    marked = [curve.y[found.centre] for curve in curves]
+    marks = [
+        Series("vertical", "the witness", x=[found.x[found.centre]]),
+        Series("points", "", [found.x[found.centre]] * len(marked), marked),
+    ]
+    yield Chart("A slice through the witness", name, "", [*bands, *curves, *marks], note.strip())

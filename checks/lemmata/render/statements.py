@@ -1,7 +1,8 @@
 """The parts of a claim, its instances and its proof, typeset."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePath
 
 from lemmata.claims.claim import Claim
@@ -20,7 +21,7 @@ Phrase = list[str | Row]  # words, and the formulas between them
 class Typesetter:
     claim: Claim
 
-    @property
+    @cached_property
     def notation(self) -> Notation:
         return Notation(frozenset([*self.claim.scope.values, *self.claim.scope.definitions]))
 
@@ -37,7 +38,8 @@ class Typesetter:
     def _domain(self, domain: Domain, with_density: bool) -> Row:
         if domain.sort is Sort.LAW:
             families = joined([[Atom("name", str(family))] for family in domain.families], word("or"))
-            described = families or [word("distribution with a density " if with_density else "distribution ")]
+            words = "distribution with a density" if with_density else "distribution"
+            described = families or [Atom("text", words)]
             return [Atom("comma", ":"), *described]
         reals: Row = [Atom("name", "ℝ")]
         closed = domain.low_closed, domain.high_closed
@@ -51,8 +53,8 @@ class Typesetter:
     def assumptions(self) -> dict[str, Row]:
         return {name: self.notation(formula.syntax) for name, formula in self.claim.assumptions.items()}
 
-    def conclusion(self) -> Row:
-        return self.notation(self.claim.conclusion.syntax)
+    def conclusion(self) -> list[Row]:
+        return self.notation.conjuncts(self.claim.conclusion.syntax)
 
     def own_definitions(self) -> list[Definition]:
         """Those that it uses from its own file."""
@@ -74,7 +76,14 @@ class Typesetter:
 
     def instance(self, values: Mapping[str, str]) -> list[Row]:
         """A value never mentions the claim's own names."""
-        return [[*self.notation.name(name), relation("="), *Notation()(parse(text))] for name, text in values.items()]
+        return [
+            _assignment(self.notation.name(name), parse(text), Notation(small=True)) for name, text in values.items()
+        ]
+
+    def setting(self, values: Mapping[str, str]) -> list[Row]:
+        """The values of a plot, which may."""
+        notation = replace(self.notation, small=True).knowing(values)
+        return [_assignment(notation.name(name), parse(text), notation) for name, text in values.items()]
 
     def value(self, decimal: str) -> Row:
         return Notation()(parse(decimal))
@@ -96,6 +105,14 @@ class Typesetter:
             yield step, _phrase(step, inner, isinstance(proof, Vacuous))
 
 
+def _assignment(name: Row, value: Syntax, notation: Notation) -> Row:
+    """`H = t -> 1 - t` is set as H(t) = 1 − t."""
+    if value.kind != "lambda":
+        return [*name, relation("="), *notation(value)]
+    inner = notation.knowing([value.text])
+    return [*name, *fenced(inner.name(value.text)), relation("="), *inner(value.parts[0])]
+
+
 def _phrase(step: Step, notation: Notation, vacuous: bool) -> Phrase:
     line = step.line
     goal, names = notation(line.syntax), joined([notation.name(name) for name in line.names])
@@ -103,11 +120,11 @@ def _phrase(step: Step, notation: Notation, vacuous: bool) -> Phrase:
     supposed = notation(Syntax("and", 0, parts=conditions) if len(conditions) != 1 else conditions[0])
     match line.kind:
         case "conclude":
-            return ["The assumptions contradict each other."] if vacuous else ["Therefore", goal]
+            return ["The assumptions contradict each other." if vacuous else "The conclusion follows."]
         case "obtain":
             return ["There is", names, "such that", goal]
         case "case":
-            return ["In the case", supposed, "the goal holds:", goal]
+            return ["The goal holds in the case", supposed]
         case "induct":
             return ["By induction, for every whole", supposed, "we have", goal]
     lead: Phrase = ["For every real", names, *(["with", supposed] if supposed else [])] if names else []

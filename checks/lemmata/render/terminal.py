@@ -1,96 +1,125 @@
 """The report in a terminal: a table of verdicts, and then whatever needs attention."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
+from rich.console import Console
 from rich.text import Text
 
+from lemmata.certificates.statement import one_line
 from lemmata.checking.result import Report, Result
-from lemmata.claims.claim import VERDICTS, Claim
-from lemmata.explain.explanation import Explanation
+from lemmata.claims.claim import Claim
+from lemmata.explain.explanation import Explanation, Need
 from lemmata.render import wording
-from lemmata.render.text import visible
+from lemmata.render.lines import Line, equations, padded, plain
 
 _COLOURS = {"PASS": "green", "FAIL": "red", "OPEN": "yellow"}
 _FEW_CLAIMS = 3  # with more, how hard search looked is left to the table and the written report
-
-
-def _plain(text: str, style: str = "") -> Text:
-    return Text(visible(" ".join(text.split())), style)
+_MANY_CLAIMS = 12  # with more, so are the witnesses that show an assumption to be needed
+_WIDEST_ID = 36
+_IN, _FURTHER_IN = "  ", "    "
 
 
 def show_report(report: Report, console: Console) -> None:
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in ("", "Claim", "Verdict", "Basis"):
-        table.add_column(heading, overflow="fold")
-    for result in report.results:
-        aside = (
-            "" if result.expect == "holds" else " (expected)" if result.as_expected else f" (expected {result.expect})"
-        )
-        badge = _plain(result.shown_as, f"bold {_COLOURS[result.shown_as]}")
-        table.add_row(badge, _plain(result.id), _plain(result.verdict + aside), _plain(wording.basis(result)))
-    console.print(table)
+    for line in _table(report.results):
+        line.show(console)
     for claim, result in report.entries:
         details = list(_details(claim, result, report))
         if details:
-            console.print()
             title = claim.title or claim.heading
-            console.print(_plain(f"{result.id}: {title}" if title else result.id, f"bold {_COLOURS[result.shown_as]}"))
-            for part in details:
-                console.print(Padding(part, (0, 0, 0, 2), expand=False))
-    counts = Counter(result.verdict for result in report.results)
+            heading = plain(f"{result.id}: {title}" if title else result.id, f"bold {_COLOURS[result.shown_as]}")
+            console.print()
+            for line in [Line("", heading), *details]:
+                line.show(console)
     surprises = sum(not result.as_expected for result in report.results)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     outcome = (
         "Interrupted" if report.interrupted else f"{surprises} not as expected" if surprises else "All as expected"
     )
     console.print()
-    console.print(_plain(f"{tally}. {outcome}.", "bold"))
+    Line("", plain(f"{wording.tally(report.results)}. {outcome}.", "bold")).show(console)
 
 
-def _pairs(rows: Iterable[tuple[str, str]], sign: str = "=") -> Table:
-    grid = Table.grid(padding=(0, 1))
-    for _ in range(3):
-        grid.add_column(overflow="fold")
-    for name, value in rows:
-        grid.add_row(_plain(name, "cyan"), sign, _plain(value))
-    return grid
+def _table(results: Sequence[Result]) -> Iterator[Line]:
+    rows = [(Text(), Text("Claim", "bold"), Text("Verdict", "bold"), Text("Basis", "bold"))]
+    for result in results:
+        badge = Text(result.shown_as, f"bold {_COLOURS[result.shown_as]}")
+        rows.append((badge, plain(result.id), plain(result.verdict), plain(_basis(result))))
+    ids = max(row[1].cell_len for row in rows if row[1].cell_len <= _WIDEST_ID)
+    verdicts = max(row[2].cell_len for row in rows)
+    for badge, name, verdict, basis in rows:
+        if name.cell_len > ids:
+            yield Line(padded(badge, 6), name)
+            badge = name = Text()
+        yield Line(Text.assemble(padded(badge, 6), padded(name, ids + 2), padded(verdict, verdicts + 2)), basis)
 
 
-def _details(claim: Claim, result: Result, report: Report) -> Iterator[RenderableType]:
-    failure, few = result.evidence.failure, len(report.entries) <= _FEW_CLAIMS
+def _basis(result: Result) -> str:
+    """Short enough for 80 columns."""
+    evidence = result.evidence
+    if evidence.failure is not None:
+        basis = "exact tie" if evidence.failure.exact_tie else "witness"
+    elif result.verdict == "proved" and evidence.proof is not None:
+        basis = f"{wording.counted(len(evidence.proof.steps), 'step')}, {wording.trials(result.coverage)}"
+    else:
+        basis = wording.basis(result)
+    if result.expect == "holds":
+        return basis
+    return f"{basis}, as expected" if result.as_expected else f"{basis}, but expected {result.expect}"
+
+
+def _said(text: str, style: str = "") -> Line:
+    return Line(_IN, plain(text, style))
+
+
+def _violation(witness: Mapping[str, str], values: Sequence[tuple[str, str]]) -> Iterator[Line]:
+    yield from equations(witness.items(), _FURTHER_IN)
+    if values:
+        yield _said("where")
+        yield from equations(values, _FURTHER_IN)
+
+
+def _details(claim: Claim, result: Result, report: Report) -> Iterator[Line]:
+    failure, few, many = (
+        result.evidence.failure,
+        len(report.entries) <= _FEW_CLAIMS,
+        len(report.entries) > _MANY_CLAIMS,
+    )
     if failure is not None:
-        fault = "is false" if result.verdict == "refuted" else "has no value"
-        yield _plain(f"{claim.conclusion.text} {fault}{' at' * bool(result.witness)}")
-        yield _pairs(result.witness.items())
-        if failure.values:
-            yield _plain("where")
-            yield _pairs(failure.values)
+        said = f"{one_line(claim.conclusion.text)} {wording.fault(result)}"
+        yield _said(f"{said} at" if result.witness else said)
+        yield from _violation(result.witness, failure.values)
     if result.verdict == "undecided" or (few and result.reason):
-        yield _plain(f"{'Undecided' if result.verdict == 'undecided' else 'Not proved'}: {result.reason}.")
-    if result.suspect:
-        yield _pairs(result.suspect.items())
+        yield _said(wording.reason(result))
+    yield from equations(result.suspect.items(), _FURTHER_IN)
     if result.stuck is not None:
-        yield _plain(wording.stuck_step(result.stuck))
-    if result.verdict == "supported" and (few or result.explanation):
-        yield from map(_plain, wording.effort(result.coverage, report.options.digits))
+        yield _said(wording.stuck_step(result.stuck))
+    if result.verdict == "supported" and (few or (result.explanation and not many)):
+        yield from map(_said, wording.effort(result.coverage, report.options.digits))
+        yield from (_said(f"{lead} {wording.assignments(at)}.") for lead, at in wording.close_calls(result.coverage))
     if few or failure or result.replayed or result.timed_out:
-        yield from map(_plain, wording.caveats(claim, result))
+        yield from map(_said, wording.caveats(claim, result))
     if result.rests_on and few:
-        yield _plain(f"Rests on these declarations: {'; '.join(result.rests_on)}.", "dim")
+        yield _said("Rests on these declarations:", "dim")
+        yield from (Line(_FURTHER_IN, plain(line, "dim")) for line in result.rests_on)
     if result.explanation is not None:
-        yield from _explained(result.explanation)
+        yield from _explained(result.explanation, failure is not None, many)
 
 
-def _explained(explanation: Explanation) -> Iterator[RenderableType]:
+def _explained(explanation: Explanation, failed: bool, briefly: bool) -> Iterator[Line]:
     if explanation.worst is not None:
-        yield _plain("The worst violation found:")
-        yield _pairs([*explanation.worst.witness.items(), *explanation.worst.values])
-    if explanation.repairs:
-        yield _plain("Repairs:")
-        yield _pairs(((repair.verdict, wording.repair(repair)) for repair in explanation.repairs), "")
-    for name, need in explanation.assumptions.items():
-        yield _pairs([(name, wording.need(need)), *((part.text, wording.need(part)) for part in need.parts)], "is")
+        yield _said("The worst violation found:")
+        yield from _violation(explanation.worst.witness, explanation.worst.values)
+    if failed:
+        yield _said("Repairs:" if explanation.repairs else wording.NO_REPAIR)
+    for repair in explanation.repairs:
+        yield Line(Text.assemble(_FURTHER_IN, (f"{repair.verdict:11}", "green")), plain(wording.repair(repair)))
+    if explanation.assumptions and briefly:
+        yield _said(f"Assumptions: {wording.needs(explanation.assumptions)}.")
+    for name, need in () if briefly else explanation.assumptions.items():
+        yield _need(name, need, _IN)
+        yield from (_need(part.text, part, _FURTHER_IN) for part in need.parts)
+    if not explanation.complete:
+        yield _said(wording.CUT_SHORT, "dim")
+
+
+def _need(name: str, need: Need, indent: str) -> Line:
+    return Line(f"{indent}- ", Text.assemble(plain(name, "cyan"), " is ", plain(wording.need(need))))

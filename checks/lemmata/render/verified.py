@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
+from lemmata.certificates.statement import statement_lines
 from lemmata.certificates.verdicts import Checked
 from lemmata.certificates.verification import Verification
+from lemmata.render import wording
+from lemmata.render.lines import Line, plain
 from lemmata.render.text import visible
-
-_FEW = 5  # with more, each statement is cut down to its conclusion
 
 
 def as_json(outcome: Verification) -> str:
@@ -27,48 +27,55 @@ def as_json(outcome: Verification) -> str:
     return json.dumps(document, indent=1) + "\n"
 
 
-def show_verification(outcome: Verification, console: Console, full: bool = False) -> None:
-    full = full or len(outcome.checked) <= _FEW
-    for entry in outcome.checked:
-        badge = ("REFUSED ", "bold red") if entry.problem else ("VERIFIED", "bold green")
-        finding = entry.id or entry.path if entry.problem else f"{entry.id} is {entry.verdict}"
-        console.print(Text.assemble(badge, " ", visible(finding)))
-        for line in entry.problem.split("\n") if entry.problem else _details(entry, full):
-            console.print(Padding(Text(visible(line)), (0, 0, 0, 9), expand=False))
+def show_verification(outcome: Verification, console: Console) -> None:
+    """Each statement in full, since a stranger may give any name any meaning. Refusals come last, where they show."""
+    defined: dict[str, str] = {}
+    for entry in sorted(outcome.checked, key=lambda entry: bool(entry.problem)):
+        if entry.problem:
+            lines = [Line(Text.assemble(("REFUSED", "bold red"), "  "), plain(entry.id or entry.path))]
+            lines += [Line(" " * 9, Text(visible(line))) for line in entry.problem.split("\n")]
+        else:
+            lines = [Line(Text.assemble(("VERIFIED", "bold green"), " "), plain(f"{entry.id} is {entry.verdict}"))]
+            lines += [Line(f"  {label:9}", plain(text)) for label, text in _details(entry, defined)]
+        for line in lines:
+            line.show(console)
     console.print()
-    for line in _totals(outcome, full):
-        console.print(Text(visible(line)))
+    for total in _totals(outcome):
+        Line("", plain(total)).show(console)
 
 
-def _details(entry: Checked, full: bool) -> Iterator[str]:
-    said = entry.statement
-    assert said is not None
-    if full:
-        yield from (f"for all {name}: {domain}" for name, domain in said["for_all"].items())
-        yield from (f"let     {heading} = {text}" for heading, text in said["let"].items())
-        yield from (f"data    {name}: {about}, as the certificate tallies it" for name, about in entry.data.items())
-        yield from (f"assume  {name}: {text}" for name, text in said["assume"].items())
-        yield from (f"assume  {name} has a density" for name in entry.with_density)
-    yield f"show    {said['that']}"
-    if full:
-        heading = "example" if entry.verdict == "proved" else "fails at"
-        if entry.instance:
-            yield f"{heading:7} " + ", ".join(f"{name} = {value}" for name, value in entry.instance.items())
-        yield from (f"where   {label} = {value}" for label, value in entry.values)
-        if entry.facts:
-            yield f"facts   {', '.join(entry.facts)}"
-    # Always shown: from a false declaration, a stranger could prove anything.
-    yield from (f"ONLY IF {line}" for line in entry.rests_on)
+def _details(entry: Checked, defined: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """`defined` holds what each name stood for when it was last printed."""
+    assert entry.statement is not None
+    fresh, repeated = {}, []
+    for heading, text in entry.statement["let"].items():
+        name = heading.partition("(")[0]
+        if defined.get(name) == f"{heading} = {text}":
+            repeated.append(name)
+        else:
+            fresh[heading], defined[name] = text, f"{heading} = {text}"
+    yield from statement_lines({**entry.statement, "let": fresh})
+    if repeated:
+        yield "with", f"{', '.join(repeated)} as last defined above"
+    yield from (("with", f"a density for {name}") for name in entry.with_density)
+    yield from (("data", f"{name}: {about}, as the certificate tallies it") for name, about in entry.data.items())
+    if entry.instance:
+        yield "example" if entry.verdict == "proved" else "fails at", wording.assignments(entry.instance)
+    yield from (("where", f"{label} = {value}") for label, value in entry.values)
+    if entry.facts:
+        yield "facts", ", ".join(entry.facts)
+    # From a false declaration, a stranger could prove anything.
+    yield from (("ONLY IF", line) for line in entry.rests_on)
 
 
-def _totals(outcome: Verification, full: bool) -> Iterator[str]:
+def _totals(outcome: Verification) -> Iterator[str]:
     good = [entry for entry in outcome.checked if not entry.problem]
     yield f"{len(good)} verified, {len(outcome.checked) - len(good)} refused."
     if good:
         compared = sum(bool(entry.compared_with) for entry in good)
         yield f"Compared with the claim files as they are now: {compared} of {len(good)}."
-    if good and not full:
-        yield "--full shows the domains, definitions and assumptions too."
+    if conditional := sum(bool(entry.rests_on) for entry in good):
+        yield f"Resting on a family's declarations, which are not checked here (see ONLY IF): {conditional}."
     if outcome.uncertified:
         counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(outcome.uncertified.values()).items())
         yield f"Not checked, since these verdicts have no certificate: {counts}."

@@ -1,10 +1,11 @@
 """The sentences that every form of report shares. They are plain text: each format escapes them."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
 from lemmata.certificates.statement import data_used
 from lemmata.checking.result import Result, StuckStep
-from lemmata.claims.claim import Claim
+from lemmata.claims.claim import VERDICTS, Claim
 from lemmata.explain.explanation import Need, Repair
 from lemmata.kernel.logic import Step
 from lemmata.search.coverage import Coverage
@@ -18,6 +19,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def tally(results: Iterable[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+
+
+def trials(coverage: Coverage) -> str:
+    if coverage.whole_domain and coverage.trials == 1:
+        return "the only instance"
+    return f"all {coverage.trials:,} instances" if coverage.whole_domain else counted(coverage.trials, "trial")
+
+
 def basis(result: Result) -> str:
     """A few words on what the verdict rests on."""
     evidence, coverage = result.evidence, result.coverage
@@ -27,11 +39,7 @@ def basis(result: Result) -> str:
     if evidence.vacuity is not None:
         names = evidence.vacuity.assumptions
         return f"no instance meets {' and '.join(names)}" if names else "the domain is empty"
-    searched = (
-        f"the whole domain, {counted(coverage.trials, 'instance')}"
-        if coverage.whole_domain
-        else counted(coverage.trials, "trial")
-    )
+    searched = trials(coverage)
     if result.verdict == "proved" and evidence.proof is not None:
         return f"proof in {counted(len(evidence.proof.steps), 'step')}; {searched}"
     return searched
@@ -48,13 +56,15 @@ def effort(coverage: Coverage, digits: int) -> list[str]:
     if coverage.open_ties or coverage.open_others:
         ties, others = counted(coverage.open_ties, "tie"), counted(coverage.open_others, "other instance")
         lines.append(f"Left open, and not counted: {ties} in a strict comparison, and {others}.")
-    if coverage.closest_margin is not None and coverage.closest:
-        lines.append(
-            f"Closest call: a relative margin of {coverage.closest_margin:.1e}, at {assignments(coverage.closest)}."
-        )
-    if coverage.equality:
-        lines.append(f"The sides agree at {assignments(coverage.equality)}.")
     return lines
+
+
+def close_calls(coverage: Coverage) -> Iterator[tuple[str, Mapping[str, str]]]:
+    """Each instance, after the words that lead to it."""
+    if coverage.closest_margin is not None and coverage.closest:
+        yield f"Closest call: a relative margin of {coverage.closest_margin:.2g}, at", coverage.closest
+    if coverage.equality:
+        yield "The sides agree at", coverage.equality
 
 
 def caveats(claim: Claim, result: Result) -> list[str]:
@@ -81,20 +91,34 @@ def stuck_step(step: StuckStep) -> str:
     return f"{heading} could not be shown, and search could not tell whether it is true."
 
 
-def need(entry: Need) -> str:
-    if entry.needed:
-        failure = "is undefined" if entry.verdict == "undefined" else "fails"
-        return f"needed: without it the claim {failure} at {assignments(entry.witness)}"
+FINDINGS = {True: "needed", False: "not needed", None: "unknown"}
+
+
+def without(entry: Need) -> str:
+    """What becomes of the claim without the assumption."""
     if entry.needed is None:
-        return f"unknown: no counterexample without it in {counted(entry.trials, 'trial')}, and no proof"
-    return "not needed: the claim is proved without it"
+        return f"no proof, and no counterexample in {counted(entry.trials, 'trial')}"
+    return "proved" if not entry.needed else "undefined" if entry.verdict == "undefined" else "false"
+
+
+def need(entry: Need) -> str:
+    if entry.needed is None:
+        return f"unknown: without it there is {without(entry)}"
+    at = f" at {assignments(entry.witness)}" if entry.witness else ""
+    return f"{FINDINGS[entry.needed]}: without it the claim is {without(entry)}{at}"
 
 
 def repair(entry: Repair) -> str:
-    changes = [f"assume {entry.assume}"] * bool(entry.assume) + [f"show {entry.that}"] * bool(entry.that)
-    return " and ".join(changes)
+    return " and ".join(f"{verb} {change}" for verb, change in changes(entry))
 
 
+def changes(entry: Repair) -> list[tuple[str, str]]:
+    return [(verb, change) for verb, change in (("assume also", entry.assume), ("show instead", entry.that)) if change]
+
+
+NO_REPAIR = "No small change was found that makes it pass."
+CUT_SHORT = "The time cap cut the explanation short."
+ON_TRUST = "Beside Lemmata's kernel and built-in families, Arb and Z3, the proofs take only these on trust."
 RESTS_ON = "The verdict rests on these declarations of the author's own families, which are searched and not proved:"
 VERDICT_MEANINGS = {
     "proved": "a machine-checked proof for the whole domain, and a certified instance that meets the assumptions",
@@ -112,46 +136,64 @@ def verdict(result: Result) -> str:
     return f"{result.verdict}, as expected" if result.as_expected else f"{result.verdict}, but expected {result.expect}"
 
 
+def fault(result: Result) -> str:
+    return "is false" if result.verdict == "refuted" else "has no value"
+
+
 def failure(result: Result) -> str:
     """Leads to the witness."""
-    fault = "is false" if result.verdict == "refuted" else "has no value"
-    tie = (
-        " Two sides that decide it are exactly equal."
-        if result.evidence.failure and result.evidence.failure.exact_tie
-        else ""
+    where = " at this instance, which meets every assumption" if result.witness else ""
+    is_tie = result.evidence.failure is not None and result.evidence.failure.exact_tie
+    return f"The conclusion {fault(result)}{where}." + (
+        " Two sides that decide it are exactly equal." if is_tie else ""
     )
-    return f"The conclusion {fault}{' at this instance, which meets every assumption' * bool(result.witness)}.{tie}"
 
 
-def remarks(claim: Claim, result: Result) -> list[str]:
-    """The caveats, why there is no proof, and the data used."""
-    lines = [f"{'Undecided' if result.verdict == 'undecided' else 'Not proved'}: {result.reason}."] * bool(
-        result.reason
-    )
-    lines += [f"The suspect instance: {assignments(result.suspect)}."] * bool(result.suspect)
-    lines += [stuck_step(result.stuck)] if result.stuck else []
+def reason(result: Result) -> str:
+    return f"{'Undecided' if result.verdict == 'undecided' else 'Not proved'}: {result.reason}."
+
+
+def remarks(claim: Claim, result: Result) -> Iterator[str]:
+    """Why there is no proof, the caveats, and the data used."""
+    if result.reason:
+        yield reason(result)
+    if result.suspect:
+        yield f"The suspect instance: {assignments(result.suspect)}."
+    if result.stuck is not None:
+        yield stuck_step(result.stuck)
+    yield from caveats(claim, result)
+    yield from (f"Data: {name} is {about}." for name, about in data_used(claim).items())
     if result.explanation is not None and not result.explanation.complete:
-        lines.append("The time cap cut the explanation short.")
-    data = [f"Data: {name} is {about}." for name, about in data_used(claim).items()]
-    return [*lines, *caveats(claim, result), *data]
+        yield CUT_SHORT
 
 
-def covered(coverage: Coverage) -> str:
+def covers(coverage: Coverage) -> list[tuple[str, int]]:
     """Trials by family and kind of function, most first."""
-    counts = sorted(coverage.covers.items(), key=lambda pair: (-pair[1], pair[0]))
-    return ", ".join(f"{name} ({count:,})" for name, count in counts if count)
+    return sorted((+coverage.covers).items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def searched(coverage: Coverage, digits: int) -> str:
+    """All that is known of the search, in one paragraph."""
+    lines = [*effort(coverage, digits), *(f"{lead} {assignments(at)}." for lead, at in close_calls(coverage))]
+    if kinds := covers(coverage):
+        lines.append(f"By family and kind: {', '.join(f'{name} ({count:,})' for name, count in kinds)}.")
+    return " ".join(lines)
 
 
 def needs(assumptions: Mapping[str, Need]) -> str:
-    findings = {True: "needed", False: "not needed", None: "unknown"}
-    names = {key: [name for name, entry in assumptions.items() if entry.needed is key] for key in findings}
-    return "; ".join(f"{', '.join(names[key])} {finding}" for key, finding in findings.items() if names[key])
+    names = {key: [name for name, entry in assumptions.items() if entry.needed is key] for key in FINDINGS}
+    return "; ".join(f"{', '.join(names[key])} {finding}" for key, finding in FINDINGS.items() if names[key])
 
 
 def method(step: Step) -> str:
-    return "; ".join(["SMT"] * ("smt" in step.method) + list(dict.fromkeys(step.details)))
+    details = list(dict.fromkeys(step.details))
+    return "; ".join(["SMT", *details] if "smt" in step.method else details)
 
 
 def reasons(step: Step) -> str:
     used = [*step.assumptions, *step.claims, *step.facts]
-    return f"[{'; '.join(filter(None, [', '.join(used), method(step)]))}]" if step.method else ""
+    return f"[by {'; '.join(filter(None, [', '.join(used), method(step)]))}]" if step.method else ""
+
+
+def cited_elsewhere(ids: list[str]) -> str:
+    return f"The claim's certificate also holds the proofs that this one cites: {', '.join(ids)}."
