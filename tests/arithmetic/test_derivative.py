@@ -6,7 +6,7 @@ from random import Random
 
 import mpmath
 import pytest
-from language.terms import UNKNOWN, agree, lowered, read, value_of
+from language.terms import UNKNOWN, agree, enclosure, lowered, read, value_of
 
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
@@ -22,6 +22,7 @@ def random_formula(random, depth):
     relation, link = random.choice(["<", "<=", "==", "!="]), random.choice(["and", "or"])
     forms = [f"({a} + {b})", f"({a} - {b})", f"{a}*{b}", f"({a}/({b}))", f"({a})^2", f"abs({a})", f"floor({a})"]
     forms += [f"min({a}, {b})", f"max({a}, {b})", f"({a} if {c} {relation} {d} else {b})"]
+    forms += [f"sign({a})", f"ceil({a})", f"(0^abs({a}))", f"(t -> {a})({b})"]
     return random.choice([*forms, f"({a} if {c} {relation} 0 {link} not {d} < 1 else {b})"])
 
 
@@ -42,8 +43,13 @@ def test_kinks_jumps_and_poles():
         for x in (0, 1, Fraction(1, 2)):
             found = value_of(derivative, x=x)
             outcomes[found if found in (None, UNKNOWN) else "number"] += 1
-            assert found is UNKNOWN or agree(found, difference_quotient(formula, x), 1e-9), (text, x)
-    assert outcomes[None] > 50 and outcomes[UNKNOWN] < outcomes["number"] / 2
+            expected, bounds = difference_quotient(formula, x), enclosure(derivative, x=x)
+            assert found is UNKNOWN or agree(found, expected, 1e-9), (text, x)
+            if expected is None:
+                assert not bounds.total, (text, x)
+            else:
+                assert float(bounds.lo) - 1e-9 <= expected <= float(bounds.hi) + 1e-9, (text, x)
+    assert outcomes[None] > 50 and outcomes[UNKNOWN] < outcomes["number"] / 3
 
 
 @pytest.mark.parametrize(
@@ -67,6 +73,17 @@ def test_each_rule_of_the_table(name, index):
         ("x*abs(x)", 0, 0),
         ("abs(x) - abs(x)", 0, 0),
         ("max(x, 0)^2", 0, 0),
+        ("floor(x)", 0, None),
+        ("ceil(-x)", 0, None),
+        ("1 if x > 0 else 0", 0, None),
+        ("x*sign(x)^2", 0, 1),
+        ("abs(x) if sign(x)^2 < 1/2 else x", 0, 1),
+        ("max(abs(x), 2*sign(x)^2 - 1) - sign(x)^2", 0, 0),
+        ("abs(x) if 0^abs(x) > 1/2 else x", 0, UNKNOWN),
+        ("0 if x == 0 else x^2*sum(k/x for k in Integers(1, 2))", 0, UNKNOWN),
+        ("Exponential(1).cdf(x)", 0, None),
+        ("Discrete([0, 1], [1, 1]).cdf(x)", 0, None),
+        ("Laplace(0, 1).ppf(x)", Fraction(1, 2), 2),
         ("sqrt(x)", 0, None),
         ("x^(3/2)", 0, None),
         ("x^0", 0, 0),

@@ -57,6 +57,11 @@ def test_a_formula_is_not_trusted_at_an_end_where_it_breaks():
     assert value_of(build.method("pdf", lomax("pdf", pdf="exp(-sqrt(x))/sqrt(4*x)").member(1), 0)) is UNKNOWN
 
 
+def test_a_density_from_the_cdf_is_right_where_its_cases_meet():
+    laplace = read_family('formulas.cdf = "(1 + sign(x)*(1 - exp(-abs(x))))/2"', "Mine.family.toml")
+    assert agree(value_of(build.method("pdf", laplace.member(), 0)), 0.5)
+
+
 def test_sympy_fills_the_gaps_once(tmp_path, monkeypatch):
     (tmp_path / "Lomax.family.toml").write_text(lomax_text("pdf"))
     (tmp_path / "sympy.py").write_text("open('ran', 'w')")

@@ -36,6 +36,17 @@ def test_atoms_flats_and_jumps_are_exact(seed):
     assert agree(value_of(f"({show(read(text))}).cdf(1/3)"), model.cdf(Fraction(1, 3)))
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_full_support_finds_every_gap(seed):
+    random = Random(seed)
+    text, model = random_law(random, seed % 3)
+    low, high = random.randint(-2, 0), random.randint(-1, 2)
+    points = [Fraction(k, 4) + Fraction(1, 16) for k in range(4 * low, 4 * high)]
+    covered = all(model.cdf(x) < model.cdf(x + Fraction(1, 64)) for x in points)
+    law = f"Mixture([1, 1, 1], [{low} - Exponential(1), {text}, {high} + Exponential(1)])"
+    assert value_of(f"full_support({law})") is covered, law
+
+
 def model_has(shape, f, g):
     points = probes(f, g)
     if shape == "dominates":

@@ -1,12 +1,29 @@
 """Symbolic derivatives that know where they are valid."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
-from lemmata.language.build import MINUS_OO, ONE, OO, TRUE, ZERO, add, both, call, choose, eq, lt, mul, ne, neg, sub
-from lemmata.language.tree import COMPARISONS, Expr, Sort, subterms
+from lemmata.language.build import (
+    MINUS_OO,
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    add,
+    both,
+    call,
+    choose,
+    eq,
+    lt,
+    mul,
+    ne,
+    neg,
+    sub,
+)
+from lemmata.language.tree import COMPARISONS, Expr, Sort
 
 
 class NoRuleError(Exception):
@@ -14,25 +31,27 @@ class NoRuleError(Exception):
 
 
 def derivative(expr: Expr, local: Expr) -> Expr:
-    """The derivative: undefined at a kink, and `unknown` at a point where the rules cannot tell."""
+    """The derivative: undefined at a kink or a jump, and `unknown` at a point where the rules cannot tell."""
     regular, value = smooth(expr, [local.name]), slope(expr, local.name)
     if regular is not TRUE:
-        left, right = _one_sided(local.name, -1)(expr), _one_sided(local.name, 1)(expr)
-        value = choose(regular, value, build.provided(eq(left, right), right))
+        left, right = (_Side(local.name, side).line(expr, True) for side in (-1, 1))
+        unbroken = both(*(eq(line.limit, expr) for line in (left, right) if line.limit is not expr))
+        value = choose(regular, value, build.provided(both(unbroken, eq(left.slope, right.slope)), right.slope))
     return build.after(call("real", expr), value)
 
 
-def _chain_rule(expr: Expr, name: str, inner: Callable[[Expr], Expr]) -> Expr:
+def _chain_rule(expr: Expr, name: str, values: Sequence[Expr], slopes: Sequence[Expr]) -> Expr:
+    """The slope of an operation whose arguments have these values and slopes."""
     if expr.op in ("add", "sub", "neg"):
-        return call(expr.op, *map(inner, expr.args))
+        return call(expr.op, *slopes)
     if expr.op == "div" and name not in expr.args[1].free:
-        return build.div(inner(expr.args[0]), expr.args[1])
+        return build.div(slopes[0], values[1])
     terms = []
-    for partial, arg in zip(OPERATIONS[expr.op].slopes, expr.args, strict=True):
+    for partial, arg, inner in zip(OPERATIONS[expr.op].slopes, expr.args, slopes, strict=True):
         if name in arg.free:
             if partial is None:
                 raise NoRuleError(expr.op)
-            terms.append(mul(partial(*expr.args), inner(arg)))
+            terms.append(mul(partial(*values), inner))
     return add(*terms)
 
 
@@ -53,7 +72,7 @@ def slope(expr: Expr, name: str) -> Expr:
             first, second = part.args if part.op == "min" else part.args[::-1]
             return choose(lt(first, second), visit(part.args[0]), visit(part.args[1]))
         if part.op in OPERATIONS:
-            return _chain_rule(part, name, visit)
+            return _chain_rule(part, name, part.args, [*map(visit, part.args)])
         return _binder_slope(part, name, visit)
 
     return visit(expr)
@@ -83,12 +102,13 @@ def _finite(value: Expr) -> Expr:
     return TRUE if value.never_infinite else both(lt(MINUS_OO, value), lt(value, OO))
 
 
-def _operation_is_smooth(expr: Expr, names: Collection[str]) -> Expr:
+def _is_smooth_at(expr: Expr, names: Collection[str], values: Sequence[Expr]) -> Expr:
+    """Of one operation, where its arguments have these values."""
     if expr.op == "pow" and not expr.args[1].free.isdisjoint(names):
-        inside = lt(0, expr.args[0])
+        inside = lt(0, values[0])
     else:
-        inside = OPERATIONS[expr.op].smooth(*expr.args)
-    return inside if expr.op in ("min", "max") else both(*map(_finite, expr.args), inside)
+        inside = OPERATIONS[expr.op].smooth(*values)
+    return inside if expr.op in ("min", "max") else both(*map(_finite, values), inside)
 
 
 def smooth(expr: Expr, names: Collection[str]) -> Expr:
@@ -113,7 +133,7 @@ def smooth(expr: Expr, names: Collection[str]) -> Expr:
         if part.op in COMPARISONS:
             return both(*map(visit, part.args), ne(*part.args))
         if part.op in OPERATIONS:
-            return both(*map(visit, part.args), _operation_is_smooth(part, names))
+            return both(*map(visit, part.args), _is_smooth_at(part, names, part.args))
         return _binder_is_smooth(part, names, visit)
 
     return visit(expr)
@@ -165,64 +185,87 @@ def has_value(expr: Expr) -> Expr:
     return visit(expr)
 
 
-def _one_sided(name: str, side: int) -> Callable[[Expr], Expr]:
-    """The derivative from the left (-1) or right (1). It is undefined only if the expression is, close by."""
+class _Line(NamedTuple):
+    """Just to one side of the point, the expression is limit + slope*h + o(h)."""
 
-    @cache
-    def beside(condition: Expr) -> Expr:
-        """The truth just to this side of the point."""
-        if name not in condition.free:
+    limit: Expr
+    slope: Expr
+
+
+_NO_LINE = _Line(build.unknown(), build.unknown())
+
+
+def _line_if(condition: Expr, then: _Line, otherwise: _Line = _NO_LINE) -> _Line:
+    return _Line(choose(condition, then.limit, otherwise.limit), choose(condition, then.slope, otherwise.slope))
+
+
+class _Side:
+    """Expressions just to the left (-1) or right (1) of the point, where they may have jumped.
+
+    A result is undefined only if the expression is, close by. `reached` says that it has a value at the point itself.
+    """
+
+    def __init__(self, name: str, side: int) -> None:
+        self.name, self.side = name, side
+        self.line, self.holds = cache(self._line), cache(self._holds)
+
+    def _holds(self, condition: Expr, reached: bool) -> Expr:
+        if self.name not in condition.free:
             return condition
+        if condition.op in ("and", "or", "not", "iff", "if"):
+            first, *rest = condition.args
+            return build.rebuild(condition, [self.holds(first, reached), *(self.holds(arg, False) for arg in rest)])
         if condition.op not in COMPARISONS:
-            return lt(build.unknown(), 0) if condition.op in ("if", "after") else build.map_arguments(condition, beside)
-        left, right = condition.args
-        drift = mul(side, sub(visit(left), visit(right)))
-        at_tie = build.compare(condition.op, choose(ne(drift, 0), drift, build.unknown()), 0)
-        return build.after(drift, choose(ne(left, right), condition, at_tie))
+            return lt(build.unknown(), 0)
+        left, right = (self.line(arg, reached) for arg in condition.args)
+        at_tie = build.compare(condition.op, self.drift(sub(left.slope, right.slope)), 0)
+        return choose(ne(left.limit, right.limit), build.compare(condition.op, left.limit, right.limit), at_tie)
 
-    def branch(part: Expr) -> Expr:
-        condition, then, otherwise = part.args
-        if name not in condition.free:
-            return choose(condition, visit(then), visit(otherwise))
-        if not all(_total(side) for side in (condition, then, otherwise)):
-            return choose(smooth(condition, [name]), choose(condition, visit(then), visit(otherwise)), build.unknown())
-        moved = choose(beside(condition), visit(then), visit(otherwise))
-        joined = build.either(build.iff(beside(condition), condition), eq(then, otherwise))
-        return choose(joined, moved, build.unknown())
+    def drift(self, slope: Expr) -> Expr:
+        """It has the sign of the change from the limit, which a slope of 0 does not tell."""
+        return choose(ne(slope, 0), mul(self.side, slope), build.unknown())
 
-    @cache
-    def visit(part: Expr) -> Expr:
-        if name not in part.free:
-            return ZERO
-        if part.op == "variable":
-            return ONE
+    def _line(self, part: Expr, reached: bool) -> _Line:
+        if self.name not in part.free or part.op == "variable":
+            return _Line(part, ONE if self.name in part.free else ZERO)
         if part.op == "if":
-            return branch(part)
-        if part.op == "abs":
-            return visit(call("max", part.args[0], neg(part.args[0])))
-        if part.op in ("min", "max"):
-            low, high = part.args if part.op == "min" else part.args[::-1]
-            first, second = map(visit, part.args)
-            at_tie = call("max" if (part.op == "max") == (side > 0) else "min", first, second)
-            apart = choose(lt(low, high), build.after(second, first), build.after(first, second))
-            return choose(ne(low, high), apart, choose(_finite(low), at_tie, build.unknown()))
-        if part.op not in OPERATIONS:
-            return choose(smooth(part, [name]), slope(part, name), build.unknown())
-        at_edge = build.unknown()
-        if part.op == "sqrt" or (part.op == "pow" and part.args[1].op == "number"):
-            leaves_domain = both(eq(part.args[0], 0), lt(mul(side, visit(part.args[0])), 0))
-            at_edge = choose(leaves_domain, build.undefined(Sort.REAL), at_edge)
-        return choose(_operation_is_smooth(part, [name]), _chain_rule(part, name, visit), at_edge)
+            return self.branch(part, reached)
+        if part.op == "after":
+            first, value = part.args
+            needed = self.holds(first, reached) if first.sort is Sort.TRUTH else self.line(first, reached).limit
+            return _Line(*(build.after(needed, each) for each in self.line(value, reached)))
+        if part.op in OPERATIONS:
+            return self.operation(part, [self.line(arg, reached) for arg in part.args])
+        if not reached:
+            return _NO_LINE
+        return _line_if(both(_finite(part), smooth(part, [self.name])), _Line(part, slope(part, self.name)))
 
-    return visit
+    def branch(self, part: Expr, reached: bool) -> _Line:
+        condition, then, otherwise = part.args
+        near = self.holds(condition, reached)
+        stayed, moved = (_line_if(near, self.line(then, at), self.line(otherwise, at)) for at in (reached, False))
+        return stayed if stayed == moved else _line_if(build.iff(near, condition), stayed, moved)
 
+    def extreme(self, op: str, first: _Line, second: _Line) -> _Line:
+        low, high = (first, second) if op == "min" else (second, first)
+        at_tie = call("max" if (op == "max") == (self.side > 0) else "min", first.slope, second.slope)
+        apart = choose(lt(low.limit, high.limit), first.slope, second.slope)
+        return _Line(call(op, first.limit, second.limit), choose(ne(first.limit, second.limit), apart, at_tie))
 
-def _total(expr: Expr) -> bool:
-    """Whether it plainly has a value everywhere, so that a branch can be read where it is not taken."""
-
-    def keeps_values(part: Expr) -> bool:
-        if part.op == "pow" and part.args[1].op == "number":
-            return OPERATIONS["pow"].domain(*part.args) is TRUE
-        return part.op in COMPARISONS or part.op in ("and", "or", "not", "iff", "if", "add", "sub", "mul", "neg")
-
-    return all(keeps_values(part) or build.plainly_finite(part) for part in subterms(expr, enter=keeps_values))
+    def operation(self, part: Expr, lines: list[_Line]) -> _Line:
+        op, limits, first = part.op, [line.limit for line in lines], lines[0]
+        if op == "abs":
+            mirrored = _Line(neg(first.limit), neg(first.slope))
+            return _Line(call(op, first.limit), self.extreme("max", first, mirrored).slope)
+        if op in ("min", "max"):
+            return self.extreme(op, *lines)
+        at_edge = _NO_LINE
+        if op in ("floor", "ceil"):
+            below, above = (sub(first.limit, 1), first.limit) if op == "floor" else (first.limit, add(first.limit, 1))
+            at_edge = _line_if(_finite(first.limit), _Line(choose(lt(0, self.drift(first.slope)), above, below), ZERO))
+        elif op == "sqrt" or (op == "pow" and part.args[1].op == "number" and part.args[1].value.denominator > 1):
+            leaves_domain = both(eq(first.limit, 0), lt(mul(self.side, first.slope), 0))
+            at_edge = _line_if(leaves_domain, _Line(build.undefined(), build.undefined()))
+        regular = both(*map(_finite, limits), OPERATIONS[op].domain(*limits), _is_smooth_at(part, [self.name], limits))
+        line = _Line(call(op, *limits), _chain_rule(part, self.name, limits, [line.slope for line in lines]))
+        return _line_if(regular, line, at_edge)

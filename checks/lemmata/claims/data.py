@@ -56,6 +56,8 @@ def read_selections(entries: Table) -> dict[str, Selection]:
     found: dict[str, Selection] = {}
     for key in entries:
         with located(key=joined("data", key)):
+            if key in _KEYS and not isinstance(entries[key], dict):
+                raise InputError("each table of data needs a name: write [data.NAME] in the place of [data]")
             selection = _read_selection(table_at(entries, key, "data"), joined("data", key))
             if found.setdefault(checked_name(key), selection) is not selection:
                 raise InputError(f"`{key}` is defined twice")
@@ -155,7 +157,8 @@ def _matching(tally: "Tally", column: str, any_of: tuple[Wanted, ...]) -> set[st
         else:
             found = {cell for cell in cells if numbers[cell] == Fraction(wanted)}
         if not found:
-            listed = ", ".join(map(repr, sorted(cells)[:_VALUES_TO_LIST])) + ", ..." * (len(cells) > _VALUES_TO_LIST)
+            listed = ", ".join(map(repr, sorted(cells)[:_VALUES_TO_LIST]))
+            listed += ", ..." if len(cells) > _VALUES_TO_LIST else ""
             hint = suggestion(str(wanted), cells) or f"; it has {listed or 'no rows'}"
             raise InputError(f"the column `{column}` never has the value `{wanted}`{hint}")
         matching |= found

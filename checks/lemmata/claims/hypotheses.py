@@ -71,7 +71,8 @@ class _Member:
 
     def interval(self, domain: Domain) -> str:
         ends = f"{self.text(domain.low)}, {self.text(domain.high)}"
-        return f"{'integer ' * domain.integer}{'(['[domain.low_closed]}{ends}{')]'[domain.high_closed]}"
+        opening, closing = "[" if domain.low_closed else "(", "]" if domain.high_closed else ")"
+        return f"{'integer ' if domain.integer else ''}{opening}{ends}{closing}"
 
 
 def _typical_part(parameter: Parameter) -> Domain:
@@ -124,7 +125,7 @@ def _of_tails(law: _Member, t: str) -> Iterator[_Hypothesis]:
         that = f"inf{values} < {_SLACK} and sup{values} > 1 - {_SLACK}"
         yield _Hypothesis("limits", f"the {tail} runs the whole way between 0 and 1", that, law.typical)
         if "pdf" in given:
-            that = f"diff({law}.{tail}(x), x) == {'-' * (tail == 'sf')}{law}.pdf(x)"
+            that = f"diff({law}.{tail}(x), x) == {'-' if tail == 'sf' else ''}{law}.pdf(x)"
             yield _Hypothesis("slope", f"the pdf agrees with the slope of the {tail}", that, at_x)
     for key, tail in (("ppf", "cdf"), ("isf", "sf")):
         if key in given:

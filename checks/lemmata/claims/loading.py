@@ -1,6 +1,7 @@
 """Read claim files. A file is data: reading one never runs code."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -82,7 +83,8 @@ def load_scope(path: Path) -> tuple[Scope, tuple[Variable, ...]]:
     loader = _Loader(Shelf(path.parent))
     with located(str(path)):
         table = loader.document(path.name, _FILE_KEYS)
-        return _with_variables(loader.imports(path.name, table).scope(), (), table, "")
+        scope = loader.imports(path.name, table).scope().expecting(table_at(table, "for_all"))
+        return _with_variables(scope, (), table, "")
 
 
 @dataclass
@@ -139,6 +141,7 @@ class _Loader:
                 target = beside(name, relative)
                 if target in self.reading:
                     raise InputError(f"these files use each other: {' -> '.join([*self.reading, target])}")
+                self.shelf.text(target)  # so that a missing file is an error of the file that names it
             imported = self.used(target)
             with located(self.shelf.label(name), "use"):
                 found.include(imported)
@@ -178,7 +181,7 @@ class _Loader:
                 origin = Origin(name, key, self.shelf.texts, self.shelf.tables)
                 claims.append(_read_claim(table, origin, imports, dict(citable), self.shelf.label(name)))
                 citable[claims[-1].id] = claims[-1]
-                if only in (None, key):
+                if only in (None, key) and not self.reading:  # a claim that is only cited is not worked out here
                     with located(key=joined("show", key)):
                         check_size(claims[-1])
                 if key == only:
@@ -198,6 +201,18 @@ def _check_unused(claims: list[Claim], imports: _Imports, label: str) -> None:
     check_definitions(unused, [claim.scope for claim in claims])
 
 
+@contextmanager
+def _perhaps_misplaced(key: str) -> Iterator[None]:
+    """TOML puts a key in the table above it, so a `title` at the end of a file is read as a claim."""
+    try:
+        yield
+    except InputError as error:
+        if key not in ("title", "source", "note", "use", "reading") or error.key:
+            raise
+        place = "under [show.NAME]" if key == "reading" else "at the top of the file, above the first [table]"
+        raise InputError(f"{error.problem}. Or does `{key}` belong {place}?", error.text, error.position) from None
+
+
 def _with_variables(
     scope: Scope, earlier: tuple[Variable, ...], table: Table, where: str
 ) -> tuple[Scope, tuple[Variable, ...]]:
@@ -205,7 +220,7 @@ def _with_variables(
     if len(earlier) + len(entries) > limits.VARIABLES:
         raise InputError(f"there are more than {limits.VARIABLES} variables", key=joined(where, "for_all"))
     for key, value in entries.items():
-        with located(key=joined(where, "for_all", key)):
+        with located(key=joined(where, "for_all", key)), _perhaps_misplaced(key):
             name = checked_name(key)
             if name in scope.values or name in scope.definitions:
                 raise InputError(f"`{name}` already names something else")
@@ -216,7 +231,7 @@ def _with_variables(
 
 def _read_assumptions(table: Table, where: str, scope: Scope, found: dict[str, Formula]) -> None:
     for key, value in table_at(table, "assume", where).items():
-        with located(key=joined(where, "assume", key)):
+        with located(key=joined(where, "assume", key)), _perhaps_misplaced(key):
             if key in found:
                 raise InputError("the file has an assumption of this name already")
             found[key] = read_formula(expression_text(value), scope, Sort.TRUTH)
@@ -234,12 +249,13 @@ def _read_claim(table: Table, origin: Origin, imports: _Imports, citable: Mappin
     for definition in own:
         if definition.name in scope.definitions or definition.name in scope.values:
             raise InputError(f"`{definition.name}` already names something else", key=joined(where, "let"))
-    scope, variables = _with_variables(scope.with_definitions(*own), (), table, "")
+    declared = [*table_at(table, "for_all"), *table_at(entry, "for_all", where)]
+    scope, variables = _with_variables(scope.with_definitions(*own).expecting(declared), (), table, "")
     scope, variables = _with_variables(scope, variables, entry, where)
     assumptions: dict[str, Formula] = {}
     _read_assumptions(table, "", scope, assumptions)
     _read_assumptions(entry, where, scope, assumptions)
-    with located(key=joined(where, "that") if entry is given else where):
+    with located(key=joined(where, "that") if entry is given else where), _perhaps_misplaced(origin.key):
         conclusion = read_formula(expression_text(entry["that"]), scope, Sort.TRUTH)
     expect, proof = prose_at(entry, "expect", where) or "holds", entry.get("proof", [])
     if expect not in (*VERDICTS, "holds"):

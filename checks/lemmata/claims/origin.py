@@ -39,6 +39,8 @@ class Shelf:
         if name not in self.texts:
             if len(self.texts) >= limits.FILES_IN_USE:
                 raise InputError(f"more than {limits.FILES_IN_USE} files are in use")
+            if self.texts and not self._on_disk(name).exists():
+                raise InputError(f"there is no file {self.label(name)}; a name is relative to the file that uses it")
             self.texts[name] = read_text(self._on_disk(name))
         return self.texts[name]
 

@@ -8,6 +8,7 @@ from lemmata.distributions.law import (
     Integrand,
     Law,
     at_most,
+    ends_if,
     on_support,
     unless_infinite,
     weighted,
@@ -62,6 +63,10 @@ class Scaled(Law):
     def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         start, end = self.base.ends_within(*(self.back(low), self.back(high))[:: self.sign])[:: self.sign]
         return self.forward(start), self.forward(end)
+
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        ordered = (stretch[:: self.sign] for stretch in self.base.stretches())
+        return [(self.forward(low), self.forward(high)) for low, high in ordered]
 
     def cdf(self, x: Expr) -> Expr:
         z = self.back(x)
@@ -141,6 +146,9 @@ class Truncated(Law):
     def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         return self.base.ends_within(call("max", low, self.low), call("min", high, self.high))
 
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        return [(call("max", low, self.low), call("min", high, self.high)) for low, high in self.base.stretches()]
+
     def cdf(self, x: Expr) -> Expr:
         inside = div(add(self.between(self.low, x, self.low), self.base.pmf(self.low)), self.mass)
         return choose(at_most(self.low, x), choose(at_most(self.high, x), ONE, inside), ZERO)
@@ -211,6 +219,10 @@ class Mixture(Law):
     def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         return self.outermost({part: part.ends_within(low, high) for part in self.parts})
 
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        pairs = zip(self.weights, self.parts, strict=True)
+        return [ends_if(lt(0, weight), *stretch) for weight, part in pairs for stretch in part.stretches()]
+
     def outermost(self, ends: Mapping[Law, tuple[Expr, Expr]]) -> tuple[Expr, Expr]:
         lows = self.of_present(lambda part: ends[part][0], OO)
         highs = self.of_present(lambda part: ends[part][1], MINUS_OO)
@@ -267,6 +279,10 @@ class Chosen(Law):
 
     def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         return self.pick_ends(self.first.ends_within(low, high), self.second.ends_within(low, high))
+
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        cases = (self.condition, self.first), (build.negate(self.condition), self.second)
+        return [ends_if(chosen, *stretch) for chosen, law in cases for stretch in law.stretches()]
 
     def pick_ends(self, first: tuple[Expr, Expr], second: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
         return choose(self.condition, first[0], second[0]), choose(self.condition, first[1], second[1])

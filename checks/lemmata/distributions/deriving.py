@@ -16,11 +16,11 @@ from typing import Any
 
 import sympy
 
+from lemmata.arithmetic.derivative import slope
 from lemmata.distributions.completion import left_out
 from lemmata.distributions.family import Family, Parameter, read_family
 from lemmata.distributions.law import unless_infinite
 from lemmata.distributions.lowering import lower
-from lemmata.distributions.members import Member
 from lemmata.distributions.plausibility import is_plausible
 from lemmata.language import build, limits
 from lemmata.language.errors import InputError
@@ -40,6 +40,13 @@ def _symbol(parameter: Parameter) -> Any:
     signed = low.op == "number" and low.value >= 0
     sign = "real" if not signed else "nonnegative" if closed and low is build.ZERO else "positive"
     return sympy.Symbol(parameter.name, **{sign: True}, **({"integer": True} if parameter.domain.integer else {}))
+
+
+def _density(family: Family) -> Expr:
+    """It may be wrong at a few points, which no integral or limit notices."""
+    key = next(key for key in ("pdf", "cdf", "sf") if key in family.formulas)
+    formula = lower(family.formulas[key].expr)
+    return formula if key == "pdf" else slope(formula if key == "cdf" else build.neg(formula), "x")
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,7 @@ class _Calculus:
         family, x, p = self.family, self.symbols["x"], self.symbols["p"]
         low, high, t = self.term(family.low), self.term(family.high), sympy.Dummy("t", **x.assumptions0)
         given = {name: self.term(family.formulas[name].expr) for name in ("cdf", "sf") if name in family.formulas}
-        member = Member(family, [build.variable(parameter.name) for parameter in family.parameters], lower)
-        pdf = self.term(member.pdf(build.variable("x"))).subs(x, t)
+        pdf = self.term(_density(family)).subs(x, t)
         if key in ("cdf", "sf") and given:
             yield 1 - next(iter(given.values()))
         elif key in ("cdf", "sf"):

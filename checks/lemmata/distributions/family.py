@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from lemmata.arithmetic.operations import ABBREVIATIONS, OPERATIONS
 from lemmata.language import build, limits
-from lemmata.language.builtins import BINDER_NAMES, BUILTINS, CONSTANTS, Builtin
+from lemmata.language.builtins import BUILTINS, CONSTANTS, FORMS, Builtin
 from lemmata.language.documents import (
     Table,
     check_keys,
@@ -18,7 +18,7 @@ from lemmata.language.documents import (
     prose_at,
     table_at,
 )
-from lemmata.language.domains import Domain, read_domain
+from lemmata.language.domains import DOMAIN_WORDS, Domain, read_domain
 from lemmata.language.elaborate import read_formula
 from lemmata.language.errors import InputError, located
 from lemmata.language.printing import show
@@ -33,7 +33,7 @@ FORMULAS = {
     **dict.fromkeys(["mean", "var", "pdf_at_low", "pdf_at_high"], ""),
 }
 SHAPES = ("log_concave", "strictly_log_concave", "symmetric_about", "mlrp", "strict_mlrp")
-RESERVED = (*CONSTANTS, *BINDER_NAMES, "min", "max", "diff", "integer", "distribution", "function")
+RESERVED = (*CONSTANTS, *FORMS, *DOMAIN_WORDS)
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def read_family(text: str, file: str, builtin: bool = False) -> Family:
 def _read_parameters(table: Table) -> tuple[Parameter, ...]:
     if len(table) > limits.PARAMETERS:
         raise InputError(f"there are more than {limits.PARAMETERS} parameters", key="parameters")
-    scope, parameters = Scope(numeric_vocabulary()), []
+    scope, parameters = Scope(numeric_vocabulary()).expecting(table), []
     for key, given in table.items():
         with located(key=f"parameters.{key}"):
             name = checked_name(key)

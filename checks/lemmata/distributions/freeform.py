@@ -48,6 +48,9 @@ class Atom(Law):
     def ends_within(self, low: Expr, high: Expr) -> tuple[Expr, Expr]:
         return ends_if(within(self.point, low, high), self.point, self.point)
 
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        return []
+
     def cdf(self, x: Expr) -> Expr:
         return choose(at_most(self.point, x), ONE, ZERO)
 

@@ -54,6 +54,11 @@ class Law(ABC):
         last = build.binder("sup", t, low, high, t, build.lt(self.sf(high), build.add(self.sf(t), self.pmf(t))))
         return first, last
 
+    def stretches(self) -> list[tuple[Expr, Expr]]:
+        """Intervals that make up the support of its continuous part. Those with low >= high count for nothing."""
+        assert self.connected
+        return [self.ends()]
+
     def ppf(self, p: Expr) -> Expr:
         """For 0 < p < 1, the least point where the cdf reaches p."""
         if _is_nearly_one(p):

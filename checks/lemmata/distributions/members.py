@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from lemmata.arithmetic.derivative import NoRuleError, has_value, slope, smooth
+from lemmata.arithmetic.derivative import NoRuleError, derivative, has_value, smooth
 from lemmata.arithmetic.operations import is_integer
 from lemmata.distributions.family import FORMULAS, Family
 from lemmata.distributions.law import Integrand, Law, at_most, continuous_integral, on_support, within
@@ -55,7 +55,7 @@ class Member(Law):
         t = build.fresh()
         key = "cdf" if "cdf" in self.family.formulas else "sf"
         try:
-            change = build.substitute(slope(self.tail(key, t), t.name), {t.name: x})
+            change = build.substitute(derivative(self.tail(key, t), t), {t.name: x})
         except NoRuleError:
             return build.unknown()
         return change if key == "cdf" else build.neg(change)

@@ -1,6 +1,6 @@
 """Shapes of laws: a quick sufficient condition from how a law is made, and the definition to fall back on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from lemmata.distributions.combinators import Scaled, Truncated
 from lemmata.distributions.law import Law
@@ -8,6 +8,8 @@ from lemmata.distributions.members import Member
 from lemmata.language import build
 from lemmata.language.build import FALSE, MINUS_OO, ONE, OO, ZERO, add, both, either, eq, implies, le, lt, mul, sub
 from lemmata.language.tree import Expr, Sort
+
+_MOST_STRETCHES = 40  # each is compared with each
 
 
 def sufficient(name: str, *args: Law | Expr) -> Expr:
@@ -74,6 +76,20 @@ def _finite(*values: Expr) -> Expr:
     return both(*(lt(value, OO) for value in values if not value.never_infinite))
 
 
+def _covers_the_line(stretches: Sequence[tuple[Expr, Expr]]) -> Expr:
+    """One begins at -oo, and wherever one stops short of oo, another goes on."""
+    begun = build.any_of(both(eq(low, MINUS_OO), lt(low, high)) for low, high in stretches)
+    if begun is FALSE:
+        return FALSE
+    if len(stretches) > _MOST_STRETCHES:
+        return both(begun, build.unknown(Sort.TRUTH))
+
+    def goes_on(end: Expr) -> Expr:
+        return either(eq(end, OO), *(both(le(low, end), lt(end, high)) for low, high in stretches))
+
+    return both(begun, *(implies(lt(low, high), goes_on(high)) for low, high in stretches))
+
+
 def definition(name: str, *args: Law | Expr) -> Expr:
     """A condition equivalent to the shape, for valid laws that are written out in full."""
     first, last = args[0], args[-1]
@@ -82,9 +98,7 @@ def definition(name: str, *args: Law | Expr) -> Expr:
     if name in ("has_density", "continuous"):
         return has_density
     if name == "full_support":
-        low, high = first.ends()
-        unbounded = both(eq(low, MINUS_OO), eq(high, OO))
-        return unbounded if first.connected else both(unbounded, build.unknown(Sort.TRUTH))
+        return _covers_the_line([first.ends()] if first.connected else first.stretches())
     if name.endswith("log_concave"):
 
         def midpoint_is_high(x: Expr, y: Expr) -> Expr:

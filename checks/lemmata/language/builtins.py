@@ -36,6 +36,7 @@ CONSTANTS = {
     "e": build.call("exp", 1),
 }
 BINDER_NAMES = ("sup", "inf", "argmax", "argmin", "root", "integral", "sum", "all", "any")
+FORMS = (*BINDER_NAMES, "min", "max", "diff")  # called by rules of their own
 POINT_METHODS = ("pdf", "cdf", "sf", "ppf", "isf", "hazard", "pmf")
 METHOD_ARGUMENTS: dict[str, tuple[Sort, ...]] = {
     **dict.fromkeys(POINT_METHODS, (REAL,)),

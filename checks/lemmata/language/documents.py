@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from lemmata.language import limits
+from lemmata.language import advice, limits
 from lemmata.language.errors import InputError, located, suggestion
 from lemmata.language.scope import Definition, read_definition
 
@@ -42,7 +42,7 @@ def parse_document(text: str) -> Table:
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except (ValueError, ArithmeticError) as error:
-        raise InputError(f"not valid TOML: {error}{_toml_advice(str(error), text)}") from None
+        raise InputError(f"not valid TOML: {error}{advice.for_toml(str(error), text)}") from None
     _check_values(table, 0)
     return table
 
@@ -57,39 +57,20 @@ def _check_values(value: object, depth: int) -> None:
             _check_values(item, depth + 1)
 
 
-def _toml_advice(problem: str, text: str) -> str:
-    if "\0" in text:
-        return ". The file is not UTF-8 text; save it as UTF-8"
-    place = re.search(r"at line (\d+), column (\d+)", problem)
-    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :] if place else ""
-    if rest.startswith("```"):
-        return ". Remove the ``` lines around the text"
-    if rest and not rest[0].isascii() and not rest[0].isprintable():
-        return f". There is an invisible character here (U+{ord(rest[0]):04X}); delete it, or type a plain space"
-    if "'\\'" in problem or "hex value" in problem:
-        return ". If this is LaTeX, write `a/b` for \\frac{a}{b}; in a title or note, use 'single quotes'"
-    if "Illegal character" in problem:
-        return '. An expression over several lines needs """three quotes""" around it'
-    if "Cannot overwrite" in problem or "twice" in problem:
-        return ". This name or table is given twice"
-    if "Expected '='" in problem or "Invalid statement" in problem or "Invalid initial character" in problem:
-        return '. A key with brackets or Greek letters needs quotes, as in "gap(t)" = "..."'
-    if "Invalid value" in problem or "Expected newline" in problem or "Unclosed array" in problem:
-        return '. Expressions and domains go in straight double quotes, as in x = "[0, 1)"'
-    return ""
-
-
 def check_keys(table: Table, allowed: Collection[str], where: str = "") -> None:
     for key in table:
         if key not in allowed:
             hint = suggestion(key, allowed) or f"; the keys here are {', '.join(allowed)}"
+            if key.isdigit() and where:
+                hint = '; a name with a dot in it needs quotes, as in "5.1" = "..."'
             raise InputError(f"unknown key `{key}`{hint}", key=where)
 
 
 def table_at(table: Table, key: str, where: str = "") -> Table:
     found = table.get(key, {})
     if not isinstance(found, dict):
-        raise InputError('this must be a table of `name = "..."` entries', key=joined(where, key))
+        place = joined(where, key)
+        raise InputError(f'this must be a table: write [{place}], and under it `name = "..."` entries', key=place)
     return found
 
 

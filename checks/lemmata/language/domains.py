@@ -18,7 +18,16 @@ _WORDS = {
     "distribution": Sort.LAW,
     "function": Sort.FUNCTION,
 }
+DOMAIN_WORDS = frozenset(_WORDS)
 _FORMS = "real, (0, 1], integer [1, 60], distribution, Normal | Logistic, function [0, 1]"
+_INSTEAD = {
+    **dict.fromkeys(["positive", "R+", "ℝ+", "ℝ₊"], "(0, oo)"),
+    **dict.fromkeys(["nonnegative", "non-negative"], "[0, oo)"),
+    **dict.fromkeys(["natural", "naturals", "nat", "N", "ℕ"], "integer [0, oo)"),
+    **dict.fromkeys(["float", "number"], "real"),
+    "negative": "(-oo, 0)",
+    "probability": "[0, 1]",
+}
 
 
 @dataclass(frozen=True)
@@ -69,14 +78,14 @@ def read_domain(text: str, scope: Scope) -> Domain:
     if word not in _WORDS and brackets is None:
         return Domain(text, Sort.LAW, families=tuple(_family(name.strip(), text, scope) for name in word.split("|")))
     if word not in _WORDS or not text.strip() or (word == "distribution" and brackets):
-        raise InputError(
-            f"this is not a domain{suggestion(word, filter(None, _WORDS)) or '.'} The forms are: {_FORMS}", text
-        )
+        raise InputError(f"this is not a domain{_hint(word, scope)}", text)
     sort, integer = _WORDS[word], word in ("integer", "integers", "ℤ")
     if brackets is None:
         return Domain(text, sort, integer)
     if brackets[-1] not in ")]":
         raise InputError("an interval ends with `)` or `]`", text, len(text.rstrip()) - 1)
+    if re.search(r"[)\]]\s*(\||∪|U\b|or\b)\s*[(\[]", brackets):
+        raise InputError("a domain is one interval; leave out parts of it under [assume]", text, match.start(2))
     try:
         ends = parse(" " * match.start(2) + f"[{brackets[1:-1]}]").parts
     except InputError as error:
@@ -104,6 +113,16 @@ def _plainly_empty(domain: Domain) -> bool:
 def _family(name: str, text: str, scope: Scope) -> Hashable:
     if name in scope.vocabulary and scope.vocabulary[name].family is not None:
         return scope.vocabulary[name].family
-    families = [known for known, builtin in scope.vocabulary.items() if builtin.family is not None]
-    hint = suggestion(name, [*families, "real", "integer", "distribution", "function"]) or "."
-    raise InputError(f"`{name}` is not a domain or a family{hint} The forms are: {_FORMS}", text, text.find(name))
+    raise InputError(f"`{name}` is not a domain or a family{_hint(name, scope)}", text, text.find(name))
+
+
+def _hint(word: str, scope: Scope) -> str:
+    families = [name for name, builtin in scope.vocabulary.items() if builtin.family is not None]
+    if word in families:
+        return f': "{word}" alone ranges over the family, and one member goes under [let], as F = "{word}(...)"'
+    if word in _INSTEAD:
+        return f'; write "{_INSTEAD[word]}"'
+    if re.search("[<>≤≥≠=]", word):
+        return '; write an interval, such as "(0, oo)", or put the condition under [assume]'
+    nearest = suggestion(word, [*families, "real", "integer", "distribution", "function"]) if word.isalpha() else ""
+    return f"{nearest or '.'} The forms are: {_FORMS}"

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from lemmata.language import build, limits
-from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, METHOD_ARGUMENTS, POINT_METHODS, Builtin
-from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language import advice, build, limits
+from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, FORMS, METHOD_ARGUMENTS, POINT_METHODS, Builtin
+from lemmata.language.errors import InputError, located
 from lemmata.language.scope import Definition, Formula, Scope
 from lemmata.language.syntax import Syntax, parse
 from lemmata.language.tree import Expr, Sort, subterms
@@ -55,7 +55,8 @@ class _Reader:
 
     def expecting(self, sort: Sort, expr: Expr, phrase: Syntax) -> Expr:
         if expr.sort is not sort:
-            raise self.error(f"expected {sort.value} here, but this is {expr.sort.value}", phrase)
+            problem = f"expected {sort.value} here, but this is {expr.sort.value}"
+            raise self.error(problem + advice.for_sorts(sort, expr.sort), phrase)
         return expr
 
     def any(self, phrase: Syntax) -> Expr:
@@ -75,7 +76,7 @@ class _Reader:
         return build.number(Fraction(phrase.text))
 
     def is_users(self, name: str) -> bool:
-        return name in self.local or name in self.scope.values or name in self.scope.definitions
+        return any(name in names for names in (self.local, self.scope.values, self.scope.definitions, self.scope.later))
 
     def read_name(self, phrase: Syntax) -> Expr:
         name = phrase.text
@@ -88,6 +89,8 @@ class _Reader:
             if len(definition.parameters) == 1:
                 return build.function(lambda t: self.expecting(Sort.REAL, self.expand(definition, [t], phrase), phrase))
             return self.expand(definition, [], phrase)
+        if name in self.scope.later:
+            raise self.error(f"`{name}` is not declared yet: a bound may mention only the variables above it", phrase)
         if name in CONSTANTS:
             return CONSTANTS[name]
         if name in self.scope.vocabulary:
@@ -95,13 +98,10 @@ class _Reader:
             if (Sort.REAL,) in builtin.signatures and builtin.make(build.fresh()).sort is Sort.REAL:
                 return build.function(builtin.make)
             raise self.error(f"`{name}` needs its arguments: {builtin.usage}", phrase)
-        if name in BINDER_NAMES or name in ("min", "max", "diff"):
+        if name in FORMS:
             raise self.error(f"`{name}` needs its arguments, in brackets", phrase)
-        known = [*self.local, *self.scope.values, *self.scope.definitions, *CONSTANTS, *self.scope.vocabulary]
-        hint = suggestion(name, [*known, *BINDER_NAMES, "min", "max", "diff"])
-        if len(name) > 1 and all(map(self.is_users, name)):
-            hint = f"; for a product write `{'*'.join(name)}`"
-        raise self.error(f"unknown name `{name}`{hint or '; declare it under [for_all] or [let]'}", phrase)
+        own = {*self.local, *self.scope.values, *self.scope.definitions}
+        raise self.error(advice.for_name(name, {*own, *CONSTANTS, *self.scope.vocabulary, *FORMS}, own), phrase)
 
     def expand(self, definition: Definition, args: Sequence[Expr], phrase: Syntax) -> Expr:
         if len(args) != len(definition.parameters):
@@ -196,7 +196,7 @@ class _Reader:
 
     def method_name(self, phrase: Syntax) -> str:
         if phrase.text not in METHOD_ARGUMENTS:
-            raise self.error(f"unknown method `{phrase.text}`{suggestion(phrase.text, METHOD_ARGUMENTS)}", phrase)
+            raise self.error(advice.for_method(phrase.text), phrase)
         return phrase.text
 
     def read_attribute(self, phrase: Syntax) -> Expr:
@@ -225,7 +225,12 @@ class _Reader:
                 return self.expand(definition, [self.any(arg) for arg in args], phrase)
         function = self.any(called)
         if function.sort is Sort.REAL:
-            raise self.error("a number cannot be called: for a product write `*` before the bracket", called)
+            problem = "a number cannot be called: for a product write `*` before the bracket"
+            if name in self.scope.vocabulary or name in FORMS:
+                problem += f". Your `{name}` hides the built-in function; to use both, rename yours"
+            elif name in self.scope.definitions:
+                problem += f'. To make `{name}` a function, define it as "{name}(t)" = "..."'
+            raise self.error(problem, called)
         if function.sort is Sort.LAW:
             raise self.error("a distribution cannot be called: write `.cdf(x)` or `.pdf(x)`", called)
         if len(args) != 1:
@@ -248,7 +253,9 @@ class _Reader:
         sorts = tuple(value.sort for value in values)
         if sorts not in builtin.signatures:
             given = " and ".join(sort.value for sort in sorts) or "nothing"
-            raise self.error(f"this is written {builtin.usage}, but it was given {given}", phrase)
+            pairs = (pair for wanted in builtin.signatures for pair in zip(wanted, sorts, strict=False))
+            hint = next(filter(None, (advice.for_sorts(*pair) for pair in pairs)), "")
+            raise self.error(f"this is written {builtin.usage}, but it was given {given}{hint}", phrase)
         try:
             return builtin.make(*values)
         except InputError as error:
@@ -256,7 +263,7 @@ class _Reader:
 
     def call_extreme(self, name: str, args: Sequence[Syntax], phrase: Syntax) -> Expr:
         if len(args) < 2:
-            raise self.error(f"`{name}` takes two or more numbers", phrase)
+            raise self.error(f"`{name}` takes two or more numbers, as in `{name}(a, b)`", phrase)
         return build.balanced(lambda a, b: build.call(name, a, b), [self.of(Sort.REAL, arg) for arg in args])
 
     def call_binder(self, name: str, args: Sequence[Syntax], phrase: Syntax) -> Expr:
@@ -280,7 +287,7 @@ class _Reader:
 
     def call_diff(self, args: Sequence[Syntax], phrase: Syntax) -> Expr:
         if len(args) != 2 or args[1].kind != "name":
-            raise self.error("this is written diff(expression, x), where x is a variable", phrase)
+            raise self.error("this is written diff(expression, x), where x is a variable; nest it to repeat it", phrase)
         name, point, local = args[1].text, self.of(Sort.REAL, args[1]), build.fresh()
         if name in self.local:
             body = self.knowing(name, local).of(Sort.REAL, args[0])

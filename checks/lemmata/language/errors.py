@@ -35,5 +35,5 @@ def located(file: str = "", key: str = "") -> Iterator[None]:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A clause such as "; did you mean `assume`?", or nothing where no name is near."""
     by_lower_case = {candidate.lower(): candidate for candidate in sorted(known)}
-    nearest = get_close_matches(name.lower()[:100], by_lower_case, n=1, cutoff=0.5)
+    nearest = get_close_matches(name.lower()[:100], by_lower_case, n=1)
     return f"; did you mean `{by_lower_case[nearest[0]]}`?" if nearest else ""

@@ -40,7 +40,7 @@ def show_number(value: Fraction) -> str:
     shortest = min(forms, key=len)
     if max(len(top), len(bottom), len(shortest)) < limits.LITERAL_DIGITS // 2:
         return shortest
-    return f"{'-' * (value < 0)}{_in_pieces(top.lstrip('-'))}/{_in_pieces(bottom)}"
+    return f"{'-' if value < 0 else ''}{_in_pieces(top.lstrip('-'))}/{_in_pieces(bottom)}"
 
 
 def _in_pieces(digits: str) -> str:

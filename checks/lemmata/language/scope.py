@@ -1,7 +1,7 @@
 """What names mean: variables, `let` definitions and the vocabulary of callable things."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from lemmata.language import limits
@@ -41,10 +41,14 @@ class Scope:
     vocabulary: Mapping[str, Builtin]
     values: Mapping[str, Expr] = field(default_factory=dict)
     definitions: Mapping[str, Definition] = field(default_factory=dict)
+    later: frozenset[str] = frozenset()  # variables still to be declared, which hide built-in names already
 
     def with_values(self, values: Mapping[str, Expr]) -> "Scope":
         spend(len(self.values) // 40)
         return replace(self, values={**self.values, **values})
+
+    def expecting(self, keys: Iterable[str]) -> "Scope":
+        return replace(self, later=frozenset(normal_name(key.strip()) for key in keys))
 
     def with_definitions(self, *definitions: Definition) -> "Scope":
         known = {**self.definitions, **{entry.name: entry for entry in definitions}}
@@ -67,7 +71,8 @@ class Scope:
 def checked_name(text: str) -> str:
     name = normal_name(text.strip())
     if not is_name(text.strip()) or not is_name(name):
-        raise InputError(f"`{text}` is not a name: use letters, digits and `_`, beginning with a letter")
+        hint = "give each name a line of its own" if "," in text else "use letters, digits and `_`, with a letter first"
+        raise InputError(f"`{text}` is not a name: {hint}")
     return name
 
 

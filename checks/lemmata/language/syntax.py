@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
-from lemmata.language import limits
+from lemmata.language import advice, limits
 from lemmata.language.errors import InputError
 from lemmata.language.work import spend
 
@@ -44,44 +45,20 @@ class _Token:
 
 KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_NAME = rf"[^\W\d{_SUPERSCRIPTS}½⅓⅔¼¾][^\W{_SUPERSCRIPTS}]*"
+_RAISED = _SUPERSCRIPTS + advice.RAISED_LETTERS
+_NAME = rf"[^\W\d{_RAISED}½⅓⅔¼¾₀-₉][^\W{_RAISED}]*"
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b\ufeff]+|\#[^\n]*)
-       | (?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+       | (?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
        | (?P<name>{_NAME}|∞)
        | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
-       | (?P<symbol>\*\*|->|<=>|=>|=<|<>|[<>=!]=|&&|\|\||.)""",
+       | (?P<symbol>\*\*|->|<=>|=>|=<|<>|[<>=!]=|&&|\|\||//|\.\.|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _PASTED = {
     **{"≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=", "−": "-", "–": "-"},
     **{"×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "∕": "/", "**": "^", "→": "->", "↦": "->"},
     **{"∧": "and", "∨": "or", "¬": "not", "∈": "in"},
-}
-_LATEX = "this is LaTeX; write `a/b` for \\frac{a}{b}, `sqrt(x)` for \\sqrt{x}, `*` for \\times and `<=` for \\le"
-# Inside double quotes, TOML turns the start of \frac, \beta, \times, \neq or \right into a control character.
-_MANGLED_LATEX = re.compile(r"[\f\b]|\t(imes|ext|frac|o)\b|\n(eq?|eg)\b|\right")
-_ADVICE = {
-    **dict.fromkeys(["&", "&&"], "write `and`"),
-    **dict.fromkeys(["=>", "⇒", "⟹"], "write `implies(a, b)` for an implication, or `>=` for a comparison"),
-    **dict.fromkeys(["<=>", "⇔", "⟺"], "write `iff(a, b)`"),
-    **dict.fromkeys("{}", "use round brackets, as in `x^(n + 1)`"),
-    **dict.fromkeys("\\$", _LATEX),
-    **dict.fromkeys("'′", "write `diff(f(x), x)` for a derivative"),
-    **dict.fromkeys("½⅓⅔¼¾", "write a fraction with a slash, as in `1/2`"),
-    "=": "write `==` to compare two values",
-    ";": "separate items with `,`, and join conditions with `and`",
-    "in": "write `a <= x <= b` for a point in an interval",
-    "for": "write `all(condition for t in Interval(a, b))`, or declare the variable under [for_all]",
-    "=<": "write `<=`",
-    "<>": "write `!=`",
-    "|": "write `abs(x)` for |x|",
-    "||": "write `or`",
-    "!": "write `factorial(n)` for n!, or `not` for a negation",
-    "√": "write `sqrt(x)`",
-    "%": "write `x/100` for a percentage, or `a - b*floor(a/b)` for a remainder",
-    ":": "write a function as `t -> t^2`",
-    ",": "write decimals with a point, as in `0.5`, and join conditions with `and`",
 }
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
@@ -100,6 +77,8 @@ def _tokens(text: str) -> list[_Token]:
     for match in _TOKEN.finditer(text):
         kind, word, position = str(match.lastgroup), match.group(), match.start()
         if kind == "superscript":
+            if re.match(r"\s*(\^|\*\*|⁻)", text[match.end() : match.end() + 50]):  # x^2^3 is not the cube of x²
+                raise InputError("a power of a power needs brackets, as in `(x²)^3`", text, match.end())
             tokens.append(_Token("symbol", "^", position))
             if word.startswith("⁻"):
                 tokens.append(_Token("symbol", "-", position))
@@ -129,19 +108,21 @@ class _Parser:
 
     def unexpected(self, wanted: str, after_operand: bool = False) -> InputError:
         token = self.next
-        if mangled := _MANGLED_LATEX.search(self.text):
-            return InputError(_LATEX, self.text, mangled.start())
+        if mangled := advice.MANGLED_LATEX.search(self.text):
+            return InputError(advice.LATEX, self.text, mangled.start())
+        before = self.tokens[self.index - 1]
         if token.kind == "end":
             problem = f"the expression ends where {wanted} should follow"
-        elif token.text in _ADVICE:
-            problem = f"`{token.text}` does not belong here: {_ADVICE[token.text]}"
+        elif token.text in advice.FOR_SYMBOL:
+            problem = f"`{token.text}` does not belong here: {advice.FOR_SYMBOL[token.text]}"
         elif after_operand and (token.kind != "symbol" or token.text == "("):
-            before = self.tokens[self.index - 1].text
-            problem = f"an operator is missing: for a product write `{before}*{token.text}`"
-            if before == "lambda":
-                problem += f", and for a function `{token.text} -> ...`"
-            elif token.text in ("implies", "iff"):
-                problem = f"write `{token.text}(a, b)`"
+            problem = advice.for_missing_operator(before.text, token.text)
+            if "\n" in self.text[before.position : token.position]:
+                problem = "an operator is missing between these lines: join conditions with `and`"
+            elif token.text == "(" and "^" in [earlier.text for earlier in self.tokens[: self.index][-3:]]:
+                problem += "; sin²(x) is written `sin(x)^2`, and the inverse of a cdf `F.ppf(p)`"
+        elif token.text == ")" and not self.depth:
+            problem = "this `)` closes no bracket"
         else:
             problem = f"expected {wanted}, not `{token.text}`"
         return InputError(problem, self.text, token.position)
@@ -238,7 +219,7 @@ class _Parser:
         name = self.name()
         self.expect("in")
         over = self.disjunction()
-        condition = (self.disjunction(),) if self.take("if") else ()
+        condition = (self.chain("and", self.disjunction, "if"),) if self.take("if") else ()
         return Syntax("for", name.position, name.text, (self.nested(lambda: self.clauses(body)), over, *condition))
 
     def atom(self) -> Syntax:
@@ -260,6 +241,11 @@ class _Parser:
 
 def parse(text: str) -> Syntax:
     spend(3 * len(text))
+    return _parsed(text)
+
+
+@lru_cache(maxsize=1024)  # files that cite the same lemmas read them again
+def _parsed(text: str) -> Syntax:
     parser = _Parser(text)
     phrase = parser.expression()
     if parser.next.kind != "end":

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from lemmata.language.builtins import BINDER_NAMES, CONSTANTS, METHOD_ARGUMENTS
+from lemmata.language import advice
+from lemmata.language.builtins import CONSTANTS, FORMS, METHOD_ARGUMENTS
 from lemmata.language.elaborate import elaborate
-from lemmata.language.errors import InputError, located, suggestion
+from lemmata.language.errors import InputError, located
 from lemmata.language.scope import Definition, Scope
 from lemmata.language.syntax import Syntax
 
@@ -13,7 +14,7 @@ def check_definitions(definitions: Sequence[Definition], scopes: Sequence[Scope]
     """Each name must mean something in one of the scopes. With only one scope, sorts are checked too, where known."""
     if not definitions:
         return
-    known = {*CONSTANTS, *BINDER_NAMES, "min", "max", "diff"}
+    known = {*CONSTANTS, *FORMS}
     for scope in scopes:
         known.update(scope.vocabulary, scope.values, scope.definitions)
     for definition in definitions:
@@ -25,11 +26,9 @@ def check_definitions(definitions: Sequence[Definition], scopes: Sequence[Scope]
 
 def _check_names(phrase: Syntax, text: str, known: set[str], local: tuple[str, ...]) -> None:
     if phrase.kind == "name" and phrase.text not in known and phrase.text not in local:
-        hint = suggestion(phrase.text, [*known, *local])
-        raise InputError(f"unknown name `{phrase.text}`{hint}", text, phrase.position)
+        raise InputError(advice.for_name(phrase.text, [*known, *local]), text, phrase.position)
     if phrase.kind == "attribute" and phrase.text not in METHOD_ARGUMENTS:
-        hint = suggestion(phrase.text, METHOD_ARGUMENTS)
-        raise InputError(f"unknown method `{phrase.text}`{hint}", text, phrase.position)
+        raise InputError(advice.for_method(phrase.text), text, phrase.position)
     for index, part in enumerate(phrase.parts):
         binds = phrase.kind == "lambda" or (phrase.kind == "for" and index != 1)
         _check_names(part, text, known, (*local, phrase.text) if binds else local)

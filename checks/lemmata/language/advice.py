@@ -1,0 +1,131 @@
+"""What to tell someone who writes as they would on paper, in LaTeX or in another language. It decides nothing."""
+
+import re
+from collections.abc import Collection
+
+from lemmata.language.builtins import METHOD_ARGUMENTS
+from lemmata.language.errors import suggestion
+from lemmata.language.tree import Sort
+
+LATEX = "this is LaTeX; write `a/b` for \\frac{a}{b}, `sqrt(x)` for \\sqrt{x}, `*` for \\times and `<=` for \\le"
+# Inside double quotes, TOML turns the start of \frac, \beta, \times, \neq or \right into a control character.
+MANGLED_LATEX = re.compile(r"[\f\b]|\t(imes|ext|frac|o)\b|\n(eq?|eg)\b|\right")
+RAISED_LETTERS = "ⁿⁱˣʸᵃᵇᵏᵐᵖᵗ"
+
+_FOR_ALL = "write `all(condition for t in Interval(a, b))`, or declare the variable under [for_all]"
+_EXISTS = "write `any(condition for t in Interval(a, b))`"
+_SETS = "a set is `Reals`, `Interval(a, b)` or `Integers(a, b)`"
+
+FOR_SYMBOL = {
+    **dict.fromkeys(["&", "&&", "AND"], "write `and`"),
+    **dict.fromkeys(["||", "OR"], "write `or`"),
+    **dict.fromkeys(["=>", "⇒", "⟹"], "write `implies(a, b)` for an implication, or `>=` for a comparison"),
+    **dict.fromkeys(["->", "implies"], "write `implies(a, b)` for an implication"),
+    **dict.fromkeys(["<=>", "⇔", "⟺", "iff"], "write `iff(a, b)`"),
+    **dict.fromkeys(["if", "then"], "write `implies(condition, claim)`, or `a if condition else b`"),
+    **dict.fromkeys(["for", "∀"], _FOR_ALL),
+    **dict.fromkeys("{}", "use round brackets, as in `x^(n + 1)`"),
+    **dict.fromkeys("\\$", LATEX),
+    **dict.fromkeys("'′", "write `diff(f(x), x)` for a derivative"),
+    **dict.fromkeys("½⅓⅔¼¾", "write a fraction with a slash, as in `1/2`"),
+    **dict.fromkeys(RAISED_LETTERS, "write a power with `^`, as in `x^n`"),
+    **dict.fromkeys("≈~", "say how close, as in `abs(a - b) <= 0.001`"),
+    **dict.fromkeys(["in", "∉"], "write `a <= x <= b` for a point in an interval"),
+    "∃": _EXISTS,
+    "..": "write `Integers(a, b)`",
+    "[": "square brackets make a list. Group with round ones, and write `F.expect(t -> t^2)` for E[X^2]",
+    "=": "write `==` to compare two values. Arguments go in order, without their names",
+    ";": "separate items with `,`, and join conditions with `and`",
+    "=<": "write `<=`",
+    "<>": "write `!=`",
+    "//": "write `floor(a/b)`",
+    "|": "write `abs(x)` for |x|",
+    "!": "write `factorial(n)` for n!, or `not` for a negation",
+    "√": "write `sqrt(x)`",
+    "%": "write `x/100` for a percentage, or `a - b*floor(a/b)` for a remainder",
+    ":": "write a function as `t -> t^2`",
+    ",": "write decimals with a point, as in `0.5`, join conditions with `and`, and write `Interval(a, b)` for a set",
+}
+_FOR_NAME = {
+    **dict.fromkeys(["np", "numpy", "math", "sympy", "scipy"], "leave out the module, as in `exp(x)`"),
+    **dict.fromkeys(["log2", "log10", "lg"], "write `log(x)/log(b)` for the base b"),
+    **dict.fromkeys(["pow", "power"], "write `x^n`"),
+    **dict.fromkeys(["R", "Z", "range"], _SETS),
+    **dict.fromkeys(["P", "Pr"], "write `F.cdf(x)` for P(X <= x), and `F.sf(x)` for P(X > x)"),
+    **dict.fromkeys(["Phi", "Φ", "N"], "the standard normal cdf is `Normal(0, 1).cdf(x)`"),
+    **{name: f"it is a method of a distribution, as in `F.{name}(...)`" for name in METHOD_ARGUMENTS},
+    "E": "write `e` for Euler's number, and `F.mean()` or `F.expect(u)` for an expectation",
+    "forall": _FOR_ALL,
+    "exists": _EXISTS,
+}
+_FOR_METHOD = {
+    **dict.fromkeys(["std", "sd"], "write `sqrt(F.var())`"),
+    **dict.fromkeys(["quantile", "inv", "inverse"], "write `.ppf(p)`"),
+    "density": "write `.pdf(x)`",
+    "survival": "write `.sf(x)`",
+}
+_FOR_SORTS = {  # what was wanted, and what was given
+    (Sort.SET, Sort.LIST): _SETS,
+    (Sort.FUNCTION, Sort.REAL): "write a function as `t -> t^2`",
+    (Sort.REAL, Sort.FUNCTION): "apply it to a number, as in `u(x)`",
+    (Sort.REAL, Sort.LAW): "take a number from it, as in `F.cdf(x)` or `F.mean()`",
+    (Sort.REAL, Sort.TRUTH): "write `1 if condition else 0` for its indicator, and `iff(a, b)` to compare two",
+    (Sort.TRUTH, Sort.REAL): "compare it with something, as in `x > 0`",
+}
+
+
+def for_missing_operator(before: str, after: str) -> str:
+    """Between two words that stand side by side."""
+    if before in ("forall", "exists"):
+        return _FOR_NAME[before]
+    if before == "lambda":
+        return f"an operator is missing: for a product write `lambda*{after}`, and for a function `{after} -> ...`"
+    argument = f", and for an argument `{before}({after})`" if len(before) > 2 and before.isalpha() else ""
+    return f"an operator is missing: for a product write `{before}*{after}`{'' if after == '(' else argument}"
+
+
+def for_name(name: str, known: Collection[str], own: Collection[str] = ()) -> str:
+    """For a name that means nothing. The user's `own` names are among the known ones."""
+    if len(name) > 1 and all(letter in own for letter in name):
+        hint = f"; for a product write `{'*'.join(name)}`"
+    elif name in _FOR_NAME:
+        hint = f"; declare it under [for_all] or [let], or else: {_FOR_NAME[name]}"
+    else:
+        hint = suggestion(name, known) or "; declare it under [for_all] or [let]"
+    return f"unknown name `{name}`{hint}"
+
+
+def for_method(name: str) -> str:
+    hint = f"; {_FOR_METHOD[name]}" if name in _FOR_METHOD else suggestion(name, METHOD_ARGUMENTS)
+    return f"unknown method `{name}`{hint or '; the methods are ' + ', '.join(METHOD_ARGUMENTS)}"
+
+
+def for_sorts(wanted: Sort, given: Sort) -> str:
+    """A clause to end a message with, or nothing."""
+    return f"; {_FOR_SORTS[wanted, given]}" if (wanted, given) in _FOR_SORTS else ""
+
+
+def for_toml(problem: str, text: str) -> str:
+    """A sentence to follow tomllib's message, or nothing."""
+    if "\0" in text:
+        return ". The file is not UTF-8 text; save it as UTF-8"
+    place = re.search(r"at line (\d+), column (\d+)", problem)
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    rest = line[int(place[2]) - 1 :] if place else ""
+    if rest.startswith("```"):
+        return ". Remove the ``` lines around the text"
+    if rest and not rest[0].isascii() and not rest[0].isprintable():
+        return f". There is an invisible character here (U+{ord(rest[0]):04X}); delete it, or type a plain space"
+    if "'\\'" in problem or "hex value" in problem:
+        return ". If this is LaTeX, write `a/b` for \\frac{a}{b}; in a title or note, use 'single quotes'"
+    if "Illegal character" in problem:
+        return '. Close the quotes; an expression over several lines needs """three quotes""" around it'
+    if "Cannot overwrite" in problem or "twice" in problem:
+        return ". This name or table is given twice"
+    if "Expected '='" in problem or "Invalid statement" in problem or "Invalid initial character" in problem:
+        if not re.search(r"(?<![<>=!])=(?!=)", line):
+            return '. Each line is a [table], a # comment, or a name with its value, as in positive = "x > 0"'
+        return '. A key with brackets, spaces or Greek letters needs quotes, as in "gap(t)" = "..."'
+    if "Invalid value" in problem or "Expected newline" in problem or "Unclosed array" in problem:
+        return '. Expressions and domains go in straight double quotes, as in x = "[0, 1)"'
+    return ""

@@ -1,0 +1,273 @@
+"""Constructors of the nodes that bind no variable. Use them through `build`.
+
+They fold constants, and drop `+ 0` and `* 1`. Every fold keeps both the value and where there is one,
+so `0*x` and `x - x` stay as they are.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import count
+
+from lemmata.language import limits
+from lemmata.language.tree import Bound, Expr, Sort, node
+from lemmata.language.work import spend
+
+Term = Expr | Fraction | int
+
+
+def number(value: Fraction | int) -> Expr:
+    return node("number", Sort.REAL, (), Fraction(value))
+
+
+def term(value: Term) -> Expr:
+    return value if isinstance(value, Expr) else number(value)
+
+
+def variable(name: str, sort: Sort = Sort.REAL) -> Expr:
+    return node("variable", sort, (), name)
+
+
+_serial = count()
+
+
+def fresh(sort: Sort = Sort.REAL, finite: bool = True) -> Expr:
+    """A variable that occurs nowhere else. No result may depend on its name."""
+    return variable(f"{'!' if finite else '?'}{next(_serial)}", sort)
+
+
+def undefined(sort: Sort = Sort.REAL) -> Expr:
+    return node("undefined", sort)
+
+
+def unknown(sort: Sort = Sort.REAL) -> Expr:
+    return node("unknown", sort)
+
+
+ZERO, ONE = number(0), number(1)
+PI, OO = node("pi", Sort.REAL), node("oo", Sort.REAL)
+MINUS_OO = node("neg", Sort.REAL, (OO,))
+TRUE, FALSE = node("true", Sort.TRUTH), node("false", Sort.TRUTH)
+
+
+def truth(holds: bool) -> Expr:
+    return TRUE if holds else FALSE
+
+
+def bit_size(value: Fraction) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length()
+
+
+def _exact_power(base: Fraction, exponent: Fraction) -> Fraction | None:
+    if exponent.denominator != 1 or (base == 0 and exponent < 0):
+        return None
+    return base**exponent.numerator if bit_size(base) * abs(exponent) <= limits.EXACT_BITS else None
+
+
+_EXACT: dict[str, Callable[..., Fraction | int | None]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": lambda a, b: a / b if b else None,
+    "neg": operator.neg,
+    "pow": _exact_power,
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "real": lambda a: a,
+}
+_NEUTRAL_ON_RIGHT = {"add": ZERO, "sub": ZERO, "mul": ONE, "div": ONE, "pow": ONE, "min": OO, "max": MINUS_OO}
+_COMMUTATIVE = frozenset({"add", "mul", "min", "max"})
+_KEEPS_FINITE = frozenset({"add", "sub", "mul", "neg", "abs", "min", "max", "floor", "ceil", "exp", "sin", "cos"})
+
+
+def plainly_finite(expr: Expr) -> bool:
+    """Whether its form alone shows that it is a real number, whatever its variables are. Looks at small terms only."""
+    if expr.op == "variable":
+        return expr.never_infinite
+    if expr.op in ("number", "pi"):
+        return True
+    if expr.op == "div":
+        return expr.args[1].op == "number" and expr.args[1] is not ZERO and plainly_finite(expr.args[0])
+    return expr.op in _KEEPS_FINITE and expr.size < 200 and all(map(plainly_finite, expr.args))
+
+
+def call(op: str, *arguments: Term) -> Expr:
+    """An operation from the table, such as `call("exp", x)`."""
+    args = tuple(map(term, arguments))
+    if op in _EXACT and all(arg.op == "number" for arg in args):
+        value = _EXACT[op](*(arg.value for arg in args))
+        if value is not None:
+            bits = bit_size(Fraction(value))
+            spend(max(bits, *(bit_size(arg.value) for arg in args)) // 100)
+            if bits <= limits.EXACT_BITS:
+                return number(value)
+    if op in _NEUTRAL_ON_RIGHT:
+        if args[1] is _NEUTRAL_ON_RIGHT[op]:
+            return args[0]
+        if args[0] is _NEUTRAL_ON_RIGHT[op] and op in _COMMUTATIVE:
+            return args[1]
+    if op == "sub" and args[0] is ZERO:
+        return call("neg", args[1])
+    if op == "neg" and args[0].op == "neg":
+        return args[0].args[0]
+    if op == "real" and args[0].never_infinite:
+        return args[0]
+    return node(op, Sort.REAL, args)
+
+
+def add(*terms: Term) -> Expr:
+    return balanced(lambda a, b: call("add", a, b), [term(t) for t in terms] or [ZERO])
+
+
+def mul(*terms: Term) -> Expr:
+    return balanced(lambda a, b: call("mul", a, b), [term(t) for t in terms] or [ONE])
+
+
+def sub(left: Term, right: Term) -> Expr:
+    return call("sub", left, right)
+
+
+def div(left: Term, right: Term) -> Expr:
+    return call("div", left, right)
+
+
+def neg(value: Term) -> Expr:
+    return call("neg", value)
+
+
+def power(base: Term, exponent: Term) -> Expr:
+    return call("pow", base, exponent)
+
+
+def balanced(combine: Callable[[Expr, Expr], Expr], terms: Sequence[Expr]) -> Expr:
+    """Combine with an associative operation: left to right when they are few, by halves to keep long ones shallow."""
+    if len(terms) <= 8:
+        return reduce(combine, terms)
+    middle = len(terms) // 2
+    return combine(balanced(combine, terms[:middle]), balanced(combine, terms[middle:]))
+
+
+def _infinite_side(expr: Expr) -> int | None:
+    return 1 if expr is OO else -1 if expr is MINUS_OO else 0 if plainly_finite(expr) else None
+
+
+def compare(op: str, left: Term, right: Term) -> Expr:
+    """One of lt, le, eq and ne."""
+    a, b = term(left), term(right)
+    if a.op == b.op == "number":
+        return truth(getattr(operator, op)(a.value, b.value))
+    if a is b or {a, b} & {OO, MINUS_OO}:
+        sides = _infinite_side(a), _infinite_side(b)
+        if None not in sides:
+            return truth(getattr(operator, op)(*sides))
+    return node(op, Sort.TRUTH, (a, b))
+
+
+def lt(left: Term, right: Term) -> Expr:
+    return compare("lt", left, right)
+
+
+def le(left: Term, right: Term) -> Expr:
+    return compare("le", left, right)
+
+
+def eq(left: Term, right: Term) -> Expr:
+    return compare("eq", left, right)
+
+
+def ne(left: Term, right: Term) -> Expr:
+    return compare("ne", left, right)
+
+
+def _connect(op: str, left: Expr, right: Expr) -> Expr:
+    neutral, settling = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
+    if left is settling or right is neutral or left is right:
+        return left
+    return right if left is neutral else node(op, Sort.TRUTH, (left, right))
+
+
+def all_of(conditions: Iterable[Expr]) -> Expr:
+    return balanced(lambda a, b: _connect("and", a, b), list(conditions) or [TRUE])
+
+
+def any_of(conditions: Iterable[Expr]) -> Expr:
+    return balanced(lambda a, b: _connect("or", a, b), list(conditions) or [FALSE])
+
+
+def both(*conditions: Expr) -> Expr:
+    return all_of(conditions)
+
+
+def either(*conditions: Expr) -> Expr:
+    return any_of(conditions)
+
+
+def negate(condition: Expr) -> Expr:
+    if condition is TRUE or condition is FALSE:
+        return truth(condition is FALSE)
+    return condition.args[0] if condition.op == "not" else node("not", Sort.TRUTH, (condition,))
+
+
+def implies(premise: Expr, conclusion: Expr) -> Expr:
+    return either(negate(premise), conclusion)
+
+
+def iff(left: Expr, right: Expr) -> Expr:
+    return node("iff", Sort.TRUTH, (left, right))
+
+
+def choose(condition: Expr, then: Term, otherwise: Term) -> Expr:
+    """`then if condition else otherwise`."""
+    a, b = term(then), term(otherwise)
+    if condition is TRUE or condition is FALSE:
+        return a if condition is TRUE else b
+    return node("if", a.sort, (condition, a, b))
+
+
+def provided(condition: Expr, value: Expr) -> Expr:
+    """The value where the condition holds, and undefined elsewhere."""
+    return choose(condition, value, undefined(value.sort))
+
+
+def after(first: Expr, value: Expr) -> Expr:
+    """The value, provided that `first` has one."""
+    if first is value or first.op == "variable" or plainly_finite(first) or first in (OO, MINUS_OO, TRUE, FALSE):
+        return value
+    return value if _needs(value, first, set()) else node("after", value.sort, (first, value))
+
+
+def _needs(expr: Expr, part: Expr, cleared: set[Expr]) -> bool:
+    """Whether `expr` is plainly undefined wherever `part` is."""
+    if expr is part or expr.op == "undefined":
+        return True
+    if expr.depth <= part.depth or expr in cleared or isinstance(expr.data, Bound):
+        return False
+    if expr.op == "if":
+        condition, *branches = expr.args
+        found = _needs(condition, part, cleared) or all(_needs(branch, part, cleared) for branch in branches)
+    else:
+        found = any(_needs(arg, part, cleared) for arg in (expr.args[:1] if expr.op in ("and", "or") else expr.args))
+    if not found:
+        cleared.add(expr)
+    return found
+
+
+def method(name: str, law: Expr, *args: Term) -> Expr:
+    return node("method", Sort.REAL, (law, *map(term, args)), name)
+
+
+def shape(name: str, *args: Term) -> Expr:
+    return node("shape", Sort.TRUTH, tuple(map(term, args)), name)
+
+
+def law(op: str, *args: Term, data: Hashable = None) -> Expr:
+    return node(op, Sort.LAW, tuple(map(term, args)), data)
+
+
+def listed(items: Iterable[Term]) -> Expr:
+    return node("list", Sort.LIST, tuple(map(term, items)))
