@@ -1,6 +1,7 @@
 """Budgets are counted in work, so that results repeat. The clock only ever stops a whole check."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,43 @@ class Budget:
         if self.steps < 0:
             raise OutOfWorkError
         check_clock()
+
+
+class Meter(threading.local):
+    """The work done by search so far, counted from its operations, in nanoseconds of a typical machine."""
+
+    overhead: int = 0  # the part that does not grow with the size of a batch
+    arithmetic: int = 0
+    limit: float = math.inf
+
+    @property
+    def total(self) -> int:
+        return self.overhead + self.arithmetic
+
+    def charge(self, overhead: int, arithmetic: int = 0) -> None:
+        self.overhead += overhead
+        self.arithmetic += arithmetic
+
+    @contextmanager
+    def capped(self, microseconds: float) -> Iterator[None]:
+        """Past this much more work, a binder in floats raises OutOfWorkError."""
+        before, self.limit = self.limit, self.total + min(1000 * microseconds, 1e15) // 1
+        try:
+            yield
+        finally:
+            self.limit = before
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For work that a cache may save: to count it would make a result depend on what ran before."""
+        before, self.limit = (self.overhead, self.arithmetic, self.limit), math.inf
+        try:
+            yield
+        finally:
+            self.overhead, self.arithmetic, self.limit = before
+
+
+METER = Meter()
 
 
 def check_clock() -> None:

@@ -1,7 +1,7 @@
-"""One claim, in this process: search, then proof, then the verdict."""
+"""One claim, in this process: a short search, a proof, the rest of the search, and the verdict."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -21,9 +21,9 @@ from lemmata.prove.bounds import suspicious_points
 from lemmata.search.coverage import LEAST_TRIALS
 from lemmata.search.hunt import Hunt, Searched
 from lemmata.search.proposals import consider
-from lemmata.search.run import pursue, search
+from lemmata.search.run import Pursuit, search
 
-_SHARE_FOR_SEARCH = 0.7  # of the time cap, when a proof is to follow
+_WORK_BEFORE_A_PROOF = 500_000  # most false claims fail by then, and the search of a proved one can be lighter
 _TRIALS_FOR_A_STEP = 2000
 
 
@@ -59,15 +59,16 @@ class _Check:
         found = self.hunt.found
         if earlier:
             self.replayed = self.replay(earlier)
-        try:
-            with time_cap(seconds_left() * (_SHARE_FOR_SEARCH if self.options.prove else 1)):
-                if not found.refuted:
-                    pursue(self.hunt)
-        except OutOfTimeError:
-            self.timed_out = True
+        pursuit = Pursuit(self.hunt)
         if self.options.prove and not found.refuted:
-            self.attempt = prove(self.claim)
-            self.offer(self.attempt.candidates)
+            with self.share_of_time(0.5):
+                pursuit.go_on(_WORK_BEFORE_A_PROOF)
+            with self.share_of_time(0.7):
+                self.attempt = Attempt() if found.refuted else prove(self.claim)
+            self.hunt.proved = bool(self.attempt.proof or self.attempt.vacuity)
+        with self.share_of_time(0.85):
+            pursuit.go_on()
+        self.offer(self.attempt.candidates)
         if not (found.refuted or self.attempt.proof or self.attempt.vacuity):
             self.offer(suspicious_points(self.claim))
         if self.attempt.proof or self.attempt.vacuity:  # beside a vacuity, an example would expose a bug
@@ -75,6 +76,15 @@ class _Check:
         elif self.attempt.stuck and not found.refuted:
             self.stuck = StuckStep(self.attempt.stuck.label, self.attempt.stuck.text, "undecided")
             self.stuck = _searched_step(self.attempt.stuck, self.options)
+
+    @contextmanager
+    def share_of_time(self, share: float) -> Iterator[None]:
+        """So that a stage that runs out of time leaves some for the next."""
+        try:
+            with time_cap(share * seconds_left()):
+                yield
+        except OutOfTimeError:
+            self.timed_out = True
 
     def offer(self, instances: Iterable[Instance]) -> None:
         for instance in instances:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lemmata.arithmetic import floats
+from lemmata.arithmetic.budget import METER
 from lemmata.arithmetic.floats import Array, Care, Frame, roots
 from lemmata.arithmetic.floats.grids import column, pick
+from lemmata.language.tree import EXTREMA, Expr
 from lemmata.search.plan import Plan, Solved
 from lemmata.search.sketch import Knob
 
@@ -37,19 +39,23 @@ class Batch:
     values: Mapping[str, Array]
     in_domain: Array
     errors: Mapping[str, Array] = field(default_factory=dict)  # of the knobs that were solved for
+    binders: Mapping[Expr, Array] = field(default_factory=dict)  # met on the way: rows of values, errors and places
 
     def __len__(self) -> int:
         return len(self.in_domain)
 
     def only(self, index: Array) -> "Batch":
         values, errors = ({name: array[index] for name, array in part.items()} for part in (self.values, self.errors))
-        return Batch(values, self.in_domain[index], errors)
+        return Batch(values, self.in_domain[index], errors, {b: rows[:, index] for b, rows in self.binders.items()})
 
     def row(self, index: int) -> dict[str, float]:
         return {name: float(array[index]) for name, array in self.values.items()}
 
     def frame(self, care: Care) -> Frame:
-        return floats.batch(self.values, care, self.errors)
+        frame = floats.batch(self.values, care, self.errors)
+        for binder, rows in self.binders.items() if care <= Care.FULL else ():
+            frame.recall(binder, *rows)
+        return frame
 
 
 def room_for(plan: Plan, knob: Knob, frame: Frame) -> Room:
@@ -74,6 +80,7 @@ def realise(plan: Plan, size: int, propose: Proposal, generator: np.random.Gener
     values: dict[str, Array] = {}
     errors: dict[str, Array] = {}
     frame, in_domain = floats.batch(values, Care.FULL), np.ones(size, bool)
+    METER.charge(300_000 * len(plan.knobs), 150 * size * len(plan.knobs))
     pivots, rooms = {solved.knob.name for solved in plan.solved}, {}
     for knob in plan.knobs:
         room = rooms[knob.name] = room_for(plan, knob, frame)
@@ -81,7 +88,7 @@ def realise(plan: Plan, size: int, propose: Proposal, generator: np.random.Gener
         values[knob.name] = np.round(proposed) + 0.0 if knob.domain.integer else proposed + 0.0
         if knob.name not in pivots and pivots.isdisjoint(knob.domain.low.free | knob.domain.high.free):
             in_domain &= room.admits(values[knob.name])
-    solutions = dict(values)
+    solutions, outermost = dict(values), frame
     for solved in plan.solved:
         name = solved.knob.name
         if solved.formula is None:
@@ -91,7 +98,12 @@ def realise(plan: Plan, size: int, propose: Proposal, generator: np.random.Gener
         solutions[name], errors[name] = np.broadcast_to(value, size) + 0.0, np.broadcast_to(error, size)
         in_domain &= np.isfinite(value)
         frame = frame.inside(name, solutions[name], errors[name])
-    return Batch(solutions, in_domain, errors)
+    binders = {
+        binder: np.array([np.broadcast_to(row, size) for row in (found.value, outermost.error(binder), found.place)])
+        for binder, found in list(outermost.found.items())
+        if binder.op in EXTREMA and pivots.isdisjoint(binder.free)
+    }
+    return Batch(solutions, in_domain, errors, binders)
 
 
 _STEPS = np.array([-1000, -30, -3, -1, -0.3, 0, 0.3, 1, 3, 30, 1000])

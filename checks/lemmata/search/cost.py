@@ -1,13 +1,12 @@
-"""A guess at the cost of evaluating terms. Budgets are counted in it, so that a run does not depend on the clock."""
+"""A guess at the cost of evaluating terms, by which to size a batch before any has been metered."""
 
 from dataclasses import dataclass
 from math import prod
 
+from lemmata.arithmetic.floats.frame import NANOSECONDS
 from lemmata.arithmetic.landmarks import is_stepwise, landmarks_of
 from lemmata.language.tree import BINDERS, Expr, subterms
 
-_NANOSECONDS = {"erf": 14, "erfc": 14, "erfcinv": 35, "pow": 8, "lgamma": 30, "gamma": 30, "gamma_p": 70, "gamma_q": 70}
-_NANOSECONDS |= {"beta_i": 180, "binomial": 150, "if": 5, "sin": 10, "cos": 10, "atan": 8, "expm1": 4, "log1p": 4}
 _NANOSECONDS_FOR_A_CALL = 3000
 
 
@@ -39,6 +38,6 @@ def cost_of(*terms: Expr) -> Cost:
     fixed = each = 0.0
     for part in parts:
         inside = [loops[name] for name in part.free if name in loops] or [(4, 6)]  # error estimates cost as much again
-        each += _NANOSECONDS.get(part.op, 2) * prod(points for points, _ in inside)
+        each += NANOSECONDS.get(part.op, 2) * prod(points for points, _ in inside)
         fixed += _NANOSECONDS_FOR_A_CALL * prod(passes for _, passes in inside)
     return Cost(100 + fixed / 1000, each / 1000)

@@ -1,32 +1,32 @@
 """The state of one search: it takes batches from floats, through high precision, to the kernel."""
 
+import math
 import zlib
 from collections import Counter
-from dataclasses import dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lemmata.arithmetic.budget import Budget, check_clock
-from lemmata.arithmetic.floats import Array, Care
+from lemmata.arithmetic.budget import METER, Budget, check_clock
+from lemmata.arithmetic.floats import Array
 from lemmata.arithmetic.landmarks import State
 from lemmata.arithmetic.precise import MPMATH
 from lemmata.claims.claim import Claim, Instance
 from lemmata.claims.instances import as_text
 from lemmata.kernel.findings import Finding, Holds, Outside, Refuted, Undefined, Unsettled
 from lemmata.kernel.witness import examine
-from lemmata.language.tree import EXTREMA
 from lemmata.options import Options
 from lemmata.search.batches import Batch, Row
 from lemmata.search.coverage import Coverage
 from lemmata.search.instances import exact_instance
 from lemmata.search.plan import Plan
 from lemmata.search.screening import Screen, screen
-from lemmata.search.scrutiny import Hints, Seems, scrutinise
+from lemmata.search.scrutiny import Hints, Seems, hints_for, scrutinise
 from lemmata.search.shrinking import Candidate, is_moderate, mouthful, shrink
 
-_STEPS_FOR_A_FAILURE, _STEPS_FOR_A_DOUBT, _STEPS_TO_START = 1_500_000, 60_000, 60
-_WORK_TO_SHRINK = 3_000_000
+_STEPS_FOR_A_FAILURE, _STEPS_FOR_A_DOUBT, _STEPS_FOR_A_ROUTINE_LOOK = 1_500_000, 60_000, 6000
+_OVERDRAFT = 500_000
+_WORK_TO_SHRINK, _WORK_TO_EXAMINE = 2_400_000, 100_000
 _MOST_UNSETTLED = {Seems.FALSE: 4, Seems.STRICT_TIE: 3, Seems.UNDEFINED: 3}
 _MOST_FALSE_ALARMS = 40
 
@@ -49,6 +49,17 @@ class Searched:
     failure: Candidate | None = None  # the first certified one, before shrinking
 
 
+@dataclass(frozen=True)
+class _Sorting:
+    """One batch on its way to being counted."""
+
+    plan: Plan
+    batch: Batch
+    screen: Screen
+    counted: Array  # the trials
+    looked: Array  # at high precision
+
+
 @dataclass
 class Hunt:
     claim: Claim
@@ -56,62 +67,80 @@ class Hunt:
     generator: np.random.Generator
     found: Searched = field(default_factory=Searched)
     seen: set[int] | None = field(default_factory=set)  # None where instances cannot repeat
-    work: float = 0.0
+    proved: bool = False  # then search only guards against a faulty proof, and takes less trouble
+    work: float = 0.0  # in microseconds of a typical machine
+    metered: int = field(default_factory=lambda: METER.total)
+    steps_for_doubts: float = 0.0
+    steps_for_ties: float = 0.0
     work_to_shrink: float = _WORK_TO_SHRINK
     routine_trials: int = 0
+    routine_steps: float = 0.0
     setbacks: Counter[tuple[Seems, bool]] = field(default_factory=Counter)
     closest: tuple[float, Plan, Row] | None = None
     equalities: list[tuple[float, Plan, Row]] = field(default_factory=list)
     plainest: list[tuple[float, Plan, Row]] = field(default_factory=list)
 
     def take(self, plan: Plan, batch: Batch, steps: float, routine: int = 0, shortcut: bool = False) -> Screen:
-        """Screen a batch, spend these steps of high precision on its near ties, and check `routine` passes too."""
+        """Screen a batch, add these steps of high precision to those for near ties, and check `routine` passes too."""
         check_clock()
-        coverage = self.found.coverage
-        coverage.drawn += len(batch)
-        self.work += (plan.shortcut_cost if shortcut else plan.cost).of(len(batch))
-        batch = Batch(batch.values, batch.in_domain & self._is_new(plan, batch), batch.errors)
+        batch = replace(batch, in_domain=batch.in_domain & self._is_new(plan, batch))
         result = screen(plan, batch, shortcut)
-        passes, agrees, doubtful = result.passes, result.agrees, result.doubtful
-        counted, budget = passes | agrees, Budget(steps)
-        unchecked = {"doubtful": doubtful & (result.inside > State.MURKY), "agrees": agrees.copy()}
-
-        def look(index: int, allowance: float, hints: Hints | None = None) -> None:
-            own = Budget(allowance)
-            seems = scrutinise(plan, batch.row(index), self.options.digits, own, hints)
-            budget.steps -= allowance - own.steps + _STEPS_TO_START
-            self.work += allowance - own.steps + _STEPS_TO_START
-            if seems is Seems.UNCLEAR and counted[index]:
-                return
-            seems = self._settled(Candidate(plan, batch.row(index), seems))
-            counted[index] = seems in (Seems.TRUE, Seems.EQUAL)
-            unchecked["doubtful"][index] = unchecked["agrees"][index] = False
-            coverage.precise_trials += int(counted[index])
-            coverage.agreed += seems is Seems.EQUAL
-            coverage.open_ties += seems is Seems.STRICT_TIE
-            coverage.open_others += seems in (Seems.UNCLEAR, Seems.FALSE)
-            self.routine_trials += bool(counted[index] and hints is not None)
-            if seems is Seems.EQUAL and len(self.equalities) < 50:
-                self.equalities.append((mouthful(plan, batch.row(index)), plan, batch.row(index)))
-
-        for index in self._most_urgent(result, doubtful):
-            failing = result.conclusion[index] == State.FALSE and result.inside[index] > State.MURKY
-            if self.found.refuted or budget.steps <= (-_STEPS_FOR_A_FAILURE if failing else 0):
-                break
-            look(index, _STEPS_FOR_A_FAILURE if failing else _STEPS_FOR_A_DOUBT)
-        budget.steps = max(budget.steps, steps / 4)
-        for index in np.flatnonzero(agrees):
-            if self.found.refuted or budget.steps <= 0:
-                break
-            look(index, _STEPS_FOR_A_DOUBT)
-        chosen = np.flatnonzero(passes)[:routine] if passes.any() else np.flatnonzero(unchecked["agrees"])[:routine]
-        budget.steps = 10_000 * routine
-        for index, hints in zip(chosen, _hints(plan, batch, chosen), strict=True):
-            if self.found.refuted or budget.steps <= 0:
-                break
-            look(index, _STEPS_FOR_A_DOUBT, hints)
-        self._count(plan, batch, result, counted, unchecked["doubtful"], unchecked["agrees"])
+        self.found.coverage.drawn += len(batch)
+        sorting = _Sorting(plan, batch, result, result.passes | result.agrees, np.zeros(len(batch), bool))
+        with METER.capped(math.inf):
+            self._look_at_doubts(sorting, steps)
+            self._look_at_passes(sorting, steps / 4, routine)
+        self._count(sorting)
+        self.work += (METER.total - self.metered) / 1000
+        self.metered = METER.total
         return result
+
+    def _look(self, sorting: _Sorting, index: int, allowance: float, hints: Hints | None = None) -> float:
+        """Settle one instance at high precision, and return the steps that it took."""
+        plan, row, coverage, budget = sorting.plan, sorting.batch.row(index), self.found.coverage, Budget(allowance)
+        seems = scrutinise(plan, row, self.options.digits, budget, hints)
+        if seems is Seems.UNCLEAR and sorting.counted[index]:
+            return allowance - budget.steps
+        seems = self._settled(Candidate(plan, row, seems))
+        sorting.counted[index], sorting.looked[index] = seems in (Seems.TRUE, Seems.EQUAL), True
+        coverage.precise_trials += seems in (Seems.TRUE, Seems.EQUAL)
+        coverage.agreed += seems is Seems.EQUAL
+        coverage.open_ties += seems is Seems.STRICT_TIE
+        coverage.open_others += seems in (Seems.UNCLEAR, Seems.FALSE)
+        if seems is Seems.EQUAL and len(self.equalities) < 50:
+            self.equalities.append((mouthful(plan, row), plan, row))
+        return allowance - budget.steps
+
+    def _look_at_doubts(self, sorting: _Sorting, steps: float) -> None:
+        """Steps are an account that can go into debt. The likeliest failures of a batch get their look even then."""
+        result = sorting.screen
+        self.steps_for_doubts += steps
+        for rank, index in enumerate(self._most_urgent(result).tolist()):
+            state, inside = result.conclusion[index], result.inside[index] > State.MURKY
+            failing = inside and state == State.FALSE
+            likely = failing or (inside and not self.proved and state != State.MURKY and index % 8 == 0)
+            credit = self.steps_for_doubts + (_OVERDRAFT if failing and not self.proved else 0)
+            if self.found.refuted or (credit <= 0 and not (likely and rank == 0)):
+                return
+            allowance = _STEPS_FOR_A_FAILURE if failing and not self.proved else _STEPS_FOR_A_DOUBT
+            self.steps_for_doubts -= self._look(sorting, index, allowance)
+
+    def _look_at_passes(self, sorting: _Sorting, steps: float, routine: int) -> None:
+        """Floats also hide failures: in ties above all, but anywhere else too."""
+        plan, batch, result = sorting.plan, sorting.batch, sorting.screen
+        self.steps_for_ties += steps
+        for index in np.flatnonzero(result.agrees).tolist():
+            if self.found.refuted or self.steps_for_ties <= 0:
+                break
+            self.steps_for_ties -= self._look(sorting, index, _STEPS_FOR_A_DOUBT)
+        chosen = np.concatenate([np.flatnonzero(kind & ~sorting.looked) for kind in (result.passes, result.agrees)])
+        chosen, left = chosen[:routine], _STEPS_FOR_A_ROUTINE_LOOK * routine
+        for index, hints in zip(chosen.tolist(), hints_for(plan, batch, chosen), strict=True):
+            if self.found.refuted or left <= 0:
+                break
+            spent = self._look(sorting, index, min(_STEPS_FOR_A_DOUBT, 2 * left), hints)
+            left, self.routine_steps = left - spent, self.routine_steps + spent
+            self.routine_trials += bool(sorting.counted[index] and sorting.looked[index])
 
     def _is_new(self, plan: Plan, batch: Batch) -> Array:
         if self.seen is None:
@@ -129,13 +158,18 @@ class Hunt:
             self.seen.add(key)
         return new
 
-    def _most_urgent(self, result: Screen, doubtful: Array) -> Array:
+    def _most_urgent(self, result: Screen) -> Array:
         """Large failures first; among ties, those in simple numbers, which are likely to be exact."""
-        index = np.flatnonzero(doubtful & ~(np.isnan(result.conclusion) & (self.found.undefined is not None)))
+        index = np.flatnonzero(result.doubtful & ~(np.isnan(result.conclusion) & (self.found.undefined is not None)))
+        if not len(index):
+            return index
         size = np.where(result.conclusion[index] == State.FALSE, result.margin[index], index % 8 != 0)
         return index[np.lexsort((size, result.urgency()[index]))]
 
-    def _count(self, plan: Plan, batch: Batch, result: Screen, counted: Array, doubtful: Array, agrees: Array) -> None:
+    def _count(self, sorting: _Sorting) -> None:
+        plan, batch, result, counted = sorting.plan, sorting.batch, sorting.screen, sorting.counted
+        agrees, doubtful = result.agrees & ~sorting.looked, result.doubtful & ~sorting.looked
+        doubtful &= result.inside > State.MURKY
         coverage, trials = self.found.coverage, int(np.count_nonzero(counted))
         coverage.trials += trials
         coverage.covers += Counter(dict.fromkeys(sorted(plan.template.sketch.covers), trials))
@@ -163,7 +197,9 @@ class Hunt:
         return self.offer(instance, effort)
 
     def offer(self, instance: Instance, effort: int = 1) -> Finding:
-        finding = examine(self.claim, instance, effort, self.options.digits)
+        with METER.paused():
+            finding = examine(self.claim, instance, effort, self.options.digits)
+        self.work += effort * _WORK_TO_EXAMINE * isinstance(finding, Unsettled)
         if isinstance(finding, Refuted):
             self.found.refuted = finding
         elif isinstance(finding, Undefined):
@@ -179,17 +215,20 @@ class Hunt:
             return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
         if seems is Seems.STRICT_TIE and not is_moderate(candidate.row):
             return seems  # in large or tiny numbers, a tie is nearly always saturation
+        # The kernel is slow on long numbers, so a long instance is shrunk before it is asked.
         plain = mouthful(candidate.plan, candidate.row) <= 1.5 * len(candidate.row) + 2
-        finding = self._examined(candidate) if plain or seems is not Seems.STRICT_TIE else Unsettled("")
+        asked = plain or (seems is not Seems.STRICT_TIE and (self.proved or not candidate.plan.has_binders))
+        finding = self._examined(candidate) if asked else Unsettled("")
         if isinstance(finding, Holds | Outside):
             self.setbacks[seems, False] += 1
             return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE
-        if self.certify_smaller(candidate) or not isinstance(finding, Unsettled):
+        certified = not isinstance(finding, Unsettled)
+        if ((certified or not self.proved) and self.certify_smaller(candidate)) or certified:
             self.found.failure = candidate
             return seems
-        self.setbacks[seems, True] += 1
-        if seems is Seems.FALSE:
-            self._last_try(candidate)
+        self.setbacks[seems, True] += _MOST_UNSETTLED[seems] if self.proved else 1
+        if seems is Seems.FALSE and not self.proved:
+            return self._last_try(candidate)
         return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
 
     def certify_smaller(self, candidate: Candidate) -> bool:
@@ -198,15 +237,19 @@ class Hunt:
         attempts = [*smaller[:2], *smaller[2 :: len(smaller) // 3 + 1]]
         return any(isinstance(self._examined(attempt), Undefined | Refuted) for attempt in attempts)
 
-    def _last_try(self, candidate: Candidate) -> None:
-        if self.found.suspect is not None:
-            return
-        finding, instance = self._examined(candidate, effort=4), exact_instance(candidate.plan, candidate.row)
-        if isinstance(finding, Unsettled) and instance is not None:
+    def _last_try(self, candidate: Candidate) -> Seems:
+        finding = self._examined(candidate, effort=1 if self.found.suspect else 4)
+        instance = exact_instance(candidate.plan, candidate.row)
+        if isinstance(finding, Holds | Outside):
+            return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE
+        if not isinstance(finding, Unsettled):
+            self.found.failure = candidate
+        elif instance is not None and self.found.suspect is None:
             budget = Budget(_STEPS_FOR_A_FAILURE)
             opinion = scrutinise(candidate.plan, candidate.row, self.options.digits, budget, numbers=MPMATH)
             if opinion in (Seems.FALSE, Seems.UNCLEAR):
                 self.found.suspect = Suspect(instance, finding.reason)
+        return Seems.FALSE
 
     def summed_up(self) -> Searched:
         """Write down the instances worth showing."""
@@ -219,21 +262,3 @@ class Hunt:
         instances = [exact_instance(plan, row) for _, plan, row in (*plainest[:4], *plainest[4::12])]
         self.found.examples = [instance for instance in instances if instance is not None]
         return self.found
-
-
-def _hints(plan: Plan, batch: Batch, chosen: Array) -> list[Hints]:
-    """Where floats find the best point of each outermost optimisation, so that high precision can start there."""
-    if not plan.has_binders or not len(chosen):
-        return [{}] * len(chosen)
-    frame = batch.only(chosen).frame(Care.QUICK)
-    for term in (*plan.conditions, plan.conclusion):
-        frame.reading(term)
-    places = {b: np.broadcast_to(found.place, len(chosen)) for b, found in frame.found.items() if b.op in EXTREMA}
-    return [
-        {
-            b: [Fraction(at[i] + k * 0.02 * (abs(at[i]) + 0.1)) for k in (-1, 0, 1)]
-            for b, at in places.items()
-            if np.isfinite(at[i])
-        }
-        for i in range(len(chosen))
-    ]

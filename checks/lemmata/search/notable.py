@@ -1,13 +1,14 @@
 """Numbers that people would print, and the exact number that a float stands for."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 
 import numpy as np
 
 from lemmata.arithmetic import floats
+from lemmata.arithmetic.budget import METER
 from lemmata.claims.claim import Claim
 from lemmata.language import build
 from lemmata.language.tree import Expr, Sort, subterms
@@ -22,7 +23,7 @@ _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 100, 1000, 10**4, 10**5, 10**6
 
 
 def _by_value(terms: list[Expr]) -> dict[float, Expr]:
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), METER.paused():
         frame = floats.batch({})
         pairs = [(float(frame.value(term)), term) for term in reversed(terms)]
     return {value: term for value, term in pairs if math.isfinite(value)}
@@ -88,7 +89,8 @@ def float_length(x: float) -> float:
     return 2.5 if x in irrationals() else length(fraction_for(x))
 
 
-def simpler_than(x: float) -> list[float]:
+@lru_cache(maxsize=1024)
+def simpler_than(x: float) -> Sequence[float]:
     """Short numbers to try in its place, near it or just plain."""
     near = [float(Fraction(x).limit_denominator(limit)) for limit in _DENOMINATORS]
     near += [float(f"{x:.{digits}e}") for digits in range(13)]

@@ -4,17 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from lemmata.arithmetic.budget import METER
 from lemmata.arithmetic.landmarks import affine_in, zero_of
 from lemmata.claims.claim import Claim
 from lemmata.distributions.lowering import Lowering
 from lemmata.language import build
-from lemmata.language.tree import Expr, conjuncts
+from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
 from lemmata.search.cost import Cost, cost_of
 from lemmata.search.shortcuts import at_one_point
 from lemmata.search.sketch import Chooser, Knob
 from lemmata.search.template import Template
 
 _LARGEST_TO_SOLVE = 200_000
+_KEEP_LINES_STRAIGHT = frozenset({"variable", "add", "sub", "neg", "real", "min", "max", "abs", "after", "if"})
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Plan:
     solved: tuple[Solved, ...]  # in the order in which to work them out
     conditions: tuple[Expr, ...]
     conclusion: Expr
+    equations: frozenset[Expr]  # the conditions that were solved by finding a zero
 
     @cached_property
     def cost(self) -> Cost:
@@ -103,7 +106,9 @@ def make_plan(claim: Claim, template: Template, chooser: Chooser, also_zero: Exp
     by_formula = [entry for entry in order if entry.formula is not None]
     in_order = (*order[: len(order) - len(by_formula)], *reversed(by_formula))
     limits = _limits(conditions, knobs, in_order)
-    return Plan(claim, template, knobs, limits, in_order, tuple(conditions), lowered(claim.conclusion.expr))
+    conclusion, equations = lowered(claim.conclusion.expr), frozenset(solved).intersection(conditions)
+    METER.charge(40_000 * sum(1 for _ in subterms(conclusion, *conditions)))
+    return Plan(claim, template, knobs, limits, in_order, tuple(conditions), conclusion, equations)
 
 
 def _solve(
@@ -141,20 +146,25 @@ def _solve(
     for equation, difference in sorted(pending.items(), key=lambda item: len(item[1].free)):
         candidates = [knob for knob in available if knob.name in difference.free - fixed]
         if candidates:
-            pivot(equation, {knob.name: 1 / _cost_of_moving(difference, knob.name) for knob in candidates}, False)
+            pivot(equation, {k.name: roominess(k) ** 0.5 * _ease(difference, k.name) for k in candidates}, False)
             fixed |= difference.free
     return solved
 
 
-def _cost_of_moving(difference: Expr, name: str) -> float:
-    """A knob outside every binder can be solved for without searching those binders again."""
-    if name not in difference.free:
-        return 0
-    return (
-        100
-        if difference.nesting and difference.data
-        else max(1, *(_cost_of_moving(a, name) for a in difference.args), 1)
+def _ease(difference: Expr, name: str) -> float:
+    """Outside every binder a knob is quick to solve for. If it enters piecewise linearly, the answer is short too."""
+    parts = [part for part in subterms(difference, enter=lambda part: name in part.free) if name in part.free]
+    if any(isinstance(part.data, Bound) for part in parts):
+        return 0.003
+    if any(part.sort is Sort.TRUTH for part in parts):
+        return 0.2  # the difference may jump over 0
+    is_straight = all(
+        part.op in _KEEP_LINES_STRAIGHT
+        or (part.op in ("mul", "div") and name not in part.args[1].free)
+        or (part.op == "mul" and name not in part.args[0].free)
+        for part in parts
     )
+    return 10 if is_straight else 1
 
 
 def _limits(conditions: Sequence[Expr], knobs: Sequence[Knob], solved: Sequence[Solved]) -> dict[str, list[Limit]]:

@@ -1,28 +1,36 @@
 """The order of a search: sample, visit the edges, follow the smallest margins, and make up the number of trials."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 
 import numpy as np
 
+from lemmata.arithmetic.budget import METER, OutOfWorkError
 from lemmata.arithmetic.floats import Array
 from lemmata.claims.claim import Claim
 from lemmata.options import Options
 from lemmata.search.batches import Batch, from_rows
+from lemmata.search.cost import Cost
 from lemmata.search.coverage import LEAST_TRIALS
 from lemmata.search.enumeration import every_point
 from lemmata.search.hunt import Hunt, Searched
 from lemmata.search.notable import simpler_than
 from lemmata.search.optimising import descend, evolve, objective
 from lemmata.search.plan import Plan
-from lemmata.search.sampling import sample
+from lemmata.search.sampling import sample, sample_beside
+from lemmata.search.scrutiny import NANOSECONDS_FOR_A_STEP
 from lemmata.search.structures import Planner, edges
 from lemmata.search.template import has_structure
 
-# Work is counted in the units of `Cost`, and high precision in steps. All are for a search of 10,000 trials.
+# Work is in microseconds of a typical machine, and high precision in steps. All are for a search of 10,000 trials.
 _STRUCTURES = 48
-_WORK_FOR_A_BATCH, _WORK_TO_OPTIMISE, _WORK_IN_ALL = 40_000, 900_000, 25_000_000
-_STEPS_FOR_NEAR_TIES = 900_000
+_WORK_FOR_A_BATCH, _WORK_FOR_A_STRUCTURE, _WORK_TO_EXPLORE = 15_000, 500_000, 6_000_000
+_WORK_TO_OPTIMISE, _WORK_IN_ALL = 900_000, 18_000_000
+_STEPS_FOR_NEAR_TIES = 600_000
+_SHARE_IF_PROVED = 0.12  # of the effort to explore
+_RARE = 0.2  # where fewer draws than this share are trials, further ones are looked for beside those found
 _LARGEST_BATCH, _LARGEST_FINITE_DOMAIN = 4096, 1_000_000
 ADAPTIVE_TRIALS = 50_000  # past this many, trials come in independent lots: see `lots`
 
@@ -35,10 +43,20 @@ def search(claim: Claim, options: Options) -> Searched:
 
 def pursue(hunt: Hunt) -> None:
     """The hunt keeps what was found, even if this is interrupted."""
-    with np.errstate(all="ignore"):
-        for _ in _Search(hunt).batches():
-            if hunt.found.refuted:
-                return
+    Pursuit(hunt).go_on()
+
+
+class Pursuit:
+    """A search that can stop for a while, so that a proof can be tried."""
+
+    def __init__(self, hunt: Hunt) -> None:
+        self.hunt, self.batches = hunt, _Search(hunt).batches()
+
+    def go_on(self, until_work: float = np.inf) -> None:
+        self.hunt.metered = METER.total
+        with np.errstate(all="ignore"):
+            while not self.hunt.found.refuted and self.hunt.work < until_work and next(self.batches, False) is None:
+                pass
 
 
 @dataclass
@@ -49,6 +67,15 @@ class _Lead:
     starts: Batch
     margin: float
     share: float
+    cost: Cost
+    steps_for_a_look: float
+    wanders: bool = False
+
+    @property
+    def price(self) -> float:
+        """Of a thousand trials, and of ten looks at high precision."""
+        share = self.share if self.wanders else max(self.share, _RARE + self.share / 2)
+        return self.cost.of(1000) / share + NANOSECONDS_FOR_A_STEP / 100 * self.steps_for_a_look
 
 
 @dataclass
@@ -58,7 +85,7 @@ class _Search:
 
     @property
     def effort(self) -> float:
-        return float(np.clip(self.hunt.options.trials / 10_000, 0.1, 3))
+        return float(np.clip(self.hunt.options.trials / 10_000, 0.1, 3)) * (_SHARE_IF_PROVED if self.hunt.proved else 1)
 
     @property
     def missing(self) -> int:
@@ -80,11 +107,11 @@ class _Search:
             if has_structure(hunt.claim)
             else self.one_structure(planner, plainest)
         )
-        yield from self.follow_margins()
+        yield from takewhile(lambda _: not hunt.proved, () if hunt.proved else self.follow_margins())
         yield from self.make_up_the_number()
 
     def whole_domain(self, plan: Plan, columns: dict[str, Array], size: int) -> Iterator[None]:
-        step = int(np.clip(_WORK_FOR_A_BATCH * 5 / (plan.cost.each + 1e-3), 16, _LARGEST_BATCH))
+        step = int(np.clip(_WORK_FOR_A_BATCH * 12 / (plan.cost.each + 1e-3), 16, _LARGEST_BATCH))
         for start in range(0, size, step):
             part = {name: values[start : start + step] for name, values in columns.items()}
             batch = from_rows(plan, part, min(step, size - start), self.hunt.generator)
@@ -98,8 +125,14 @@ class _Search:
 
     def try_out(self, plan: Plan, size: int, steps: float, routine: int) -> None:
         hunt = self.hunt
-        batch, before = sample(plan, size, hunt.generator), hunt.found.coverage.trials
+        overhead, arithmetic, trials = METER.overhead, METER.arithmetic, hunt.found.coverage.trials
+        looks, looks_steps = hunt.routine_trials, hunt.routine_steps
+        batch = sample(plan, size, hunt.generator)
         result = hunt.take(plan, batch, steps * self.effort, routine)
+        cost = Cost(
+            min((METER.overhead - overhead) / 1000, plan.cost.fixed), (METER.arithmetic - arithmetic) / 1000 / size
+        )
+        look = (hunt.routine_steps - looks_steps) / max(hunt.routine_trials - looks, 0.2)
         index = np.flatnonzero(result.passes | result.agrees)
         if len(index):
             # Ties are often trivial ones, such as x == y, and lead nowhere.
@@ -109,17 +142,17 @@ class _Search:
                 )
             ]
             starts = np.concatenate([ranked[:24], index[(index % 8 >= 2) & (index % 8 <= 4)][:400]])
-            share = (hunt.found.coverage.trials - before) / size
-            self.leads.append(_Lead(plan, batch.only(starts), float(result.margin[ranked[0]]), share))
+            share = (hunt.found.coverage.trials - trials) / size
+            self.leads.append(_Lead(plan, batch.only(starts), float(result.margin[ranked[0]]), share, cost, look))
 
     def size_for(self, plan: Plan, wanted: float, work: float = _WORK_FOR_A_BATCH) -> int:
         affordable = max(work, plan.cost.fixed / 2) / (plan.cost.each + 1e-3)
-        return int(np.clip(min(wanted, affordable), 16, _LARGEST_BATCH))
+        return int(np.clip(min(wanted, affordable), 32, _LARGEST_BATCH))
 
     def one_structure(self, planner: Planner, plainest: Plan) -> Iterator[None]:
         for share in (0.03, 0.3, 0.3):
             plan = planner.next() if plainest.solved and self.leads else plainest
-            size = self.size_for(plan, share * 10_000 * self.effort, 10 * _WORK_FOR_A_BATCH)
+            size = self.size_for(plan, share * 10_000 * self.effort, 25 * _WORK_FOR_A_BATCH)
             self.try_out(plan, size, share * _STEPS_FOR_NEAR_TIES, self.routine(40))
             yield
         for edge in edges(self.hunt.claim):
@@ -128,19 +161,36 @@ class _Search:
                 self.try_out(plan, self.size_for(plan, 64), _STEPS_FOR_NEAR_TIES / 100, 0)
                 yield
 
+    def structures(self, planner: Planner, plainest: Plan) -> Iterator[Plan]:
+        rims = edges(self.hunt.claim)
+        if any(equation.nesting for equation in plainest.equations):
+            yield planner.twinned()
+        yield plainest
+        for number in count(1):
+            rim = rims[number // 6 % len(rims)] if rims and number % 6 == 5 else None
+            yield planner.next(rim, usual=number % 4 != 0 if number < 10 else number % 4 == 1)
+
+    def has_explored(self, tried: int) -> bool:
+        """Where few structures meet the assumptions, it takes more of them."""
+        wanted = _STRUCTURES * max(self.effort, 0.25)
+        progress = max(tried / wanted, self.hunt.work / _WORK_TO_EXPLORE / self.effort)
+        if self.hunt.proved:
+            progress = self.hunt.work / _WORK_TO_EXPLORE / self.effort if tried < _STRUCTURES else 2
+        enough = sum(lead.share > 0.1 for lead in self.leads) >= min(wanted, tried) / 3
+        return (progress >= 1 and enough) or (progress >= 2 and bool(self.leads)) or tried > 4 * _STRUCTURES
+
     def many_structures(self, planner: Planner, plainest: Plan) -> Iterator[None]:
-        hunt, count, rims = self.hunt, round(_STRUCTURES * self.effort), edges(self.hunt.claim)
-        for number in range(4 * count):
-            if number >= count and (len(self.leads) >= count / 2 or hunt.work > _WORK_IN_ALL / 4):
+        hunt = self.hunt
+        for tried, plan in enumerate(self.structures(planner, plainest), 1):
+            allowance = _WORK_FOR_A_STRUCTURE * max(self.effort, 0.3) * (1 if self.leads else 2 * tried)
+            if plan.cost.of(32) < allowance:
+                with suppress(OutOfWorkError), METER.capped(2 * allowance):
+                    size = self.size_for(plan, 1.5 * min(hunt.options.trials, ADAPTIVE_TRIALS) / _STRUCTURES)
+                    self.try_out(plan, size, _STEPS_FOR_NEAR_TIES / 2 / _STRUCTURES, self.routine(2))
+                    hunt.found.coverage.structures += 1
+                yield
+            if self.has_explored(tried) or hunt.work > _WORK_IN_ALL:
                 return
-            edge = rims[number // 6 % len(rims)] if rims and number % 6 == 5 else None
-            plan = planner.next(edge) if number else plainest
-            if plan.cost.fixed > _WORK_IN_ALL / 20 - hunt.work / 8 and len(self.leads) > 3:
-                continue  # too slow for what is left of the budget
-            hunt.found.coverage.structures += 1
-            size = self.size_for(plan, 1.5 * min(hunt.options.trials, ADAPTIVE_TRIALS) / count)
-            self.try_out(plan, size, _STEPS_FOR_NEAR_TIES / 2 / count, self.routine(3))
-            yield
 
     def follow_margins(self) -> Iterator[None]:
         hunt, work = self.hunt, _WORK_TO_OPTIMISE * self.effort
@@ -159,15 +209,15 @@ class _Search:
         rounds = int(np.clip(work / 6 / cost.of(96), 3, 30))
         yield evolve(plan, starts.only(np.arange(min(12, len(starts)))), objective(plan, True), rounds, 8, generator)
         rounds = int(min(20 + 8 * dimension, work / 10 / cost.fixed))
-        count = int(
+        many = int(
             min(
                 len(starts),
                 8 + 2 * dimension**2,
                 work / 4 / max(rounds, 1) / ((dimension + 6) * cost.each + 0.01 * dimension**2),
             )
         )
-        if rounds >= 5 and count and any(not knob.domain.integer for knob in plan.free_knobs):
-            chosen = starts.only(np.unique(np.linspace(0, len(starts) - 1, count).astype(int)))
+        if rounds >= 5 and many and any(not knob.domain.integer for knob in plan.free_knobs):
+            chosen = starts.only(np.unique(np.linspace(0, len(starts) - 1, many).astype(int)))
             for relative in (False, True):
                 measure = objective(plan, relative)
                 ends = descend(plan, chosen, measure, rounds, generator)
@@ -178,30 +228,47 @@ class _Search:
 
     def make_up_the_number(self) -> Iterator[None]:
         hunt, idle = self.hunt, 0
-        yields = sorted(self.leads, key=lambda lead: lead.plan.cost.of(1000) / (lead.share + 1e-6))
-        best = [lead for lead in yields if lead.share > 0][: len(yields) // 3 + 1]
-        for number in range(10**5):
-            routine = self.routine(LEAST_TRIALS if len(best) == 1 else 25)
-            if not best or idle > 5 + len(best) or hunt.work > _WORK_IN_ALL * max(1, hunt.options.trials / 10_000):
+        ranked = sorted((lead for lead in self.leads if lead.share > 0), key=lambda lead: lead.price)
+        limit = _WORK_IN_ALL * max(1, hunt.options.trials / 10_000)
+        for number in count():
+            best = [lead for lead in ranked[: len(ranked) // 2 + 1] if lead.price < 3 * ranked[0].price + 20_000]
+            routine = self.routine(LEAST_TRIALS // len(best) + 1) if best else 0
+            if not best or idle > 5 + len(best) or hunt.work > limit or (self.missing <= 0 and not routine):
                 return
-            if self.missing <= 0 and not routine:
-                return
-            lead, before = best[number % len(best)], (hunt.found.coverage.trials, hunt.routine_trials)
-            size = self.size_for(lead.plan, 1.1 * max(self.missing, routine) / lead.share, 5 * _WORK_FOR_A_BATCH)
-            hunt.take(lead.plan, sample(lead.plan, size, hunt.generator), _STEPS_FOR_NEAR_TIES * size / 40_000, routine)
+            before = hunt.found.coverage.trials, hunt.routine_trials
+            self.more_of(best[number % len(best)], max(self.missing / max(len(best) - number, 1), routine), routine)
             gained = hunt.routine_trials > before[1] or (self.missing > 0 and hunt.found.coverage.trials > before[0])
             idle = 0 if gained else idle + 1
+            ranked.sort(key=lambda lead: lead.price if number >= len(best) else 0)
             yield
+
+    def more_of(self, lead: _Lead, wanted: float, routine: int) -> None:
+        hunt, trials = self.hunt, self.hunt.found.coverage.trials
+        lead.wanders |= lead.share < _RARE and any(not knob.domain.integer for knob in lead.plan.free_knobs)
+        affordable = 20 * _WORK_FOR_A_BATCH / (lead.cost.each + 1e-3)
+        size = int(np.clip(min(1.1 * wanted / lead.share, affordable), 32, _LARGEST_BATCH))
+        size = min(size, 64 + 30 * len(lead.starts)) if lead.wanders else size
+        if lead.wanders:
+            batch = sample_beside(lead.plan, lead.starts, size, hunt.generator)
+        else:
+            batch = sample(lead.plan, size, hunt.generator)
+        result = hunt.take(lead.plan, batch, _STEPS_FOR_NEAR_TIES * min(self.effort, 1) * size / 40_000, routine)
+        lead.share = max((hunt.found.coverage.trials - trials) / size, 1e-6)
+        if lead.wanders:
+            kept = np.flatnonzero(result.passes | result.agrees)
+            lead.starts = batch.only(kept) if len(kept) else lead.starts
 
 
 def _snapped(plan: Plan, ends: Batch, generator: np.random.Generator) -> Batch:
     """Short numbers beside the optimiser's results: where two sides only touch, it is at such a point."""
-    rows = []
-    for row in map(ends.row, range(len(ends))):
-        options = {name: simpler_than(value) if np.isfinite(value) else [] for name, value in row.items()}
-        for tolerance in (1e-2, 1e-4, 1e-6):
-            rows.append({
-                name: next((near for near in options[name] if abs(near - value) <= tolerance * (abs(value) + 0.1)), value)
-                for name, value in row.items()
-            })  # fmt: skip
+    rows = [
+        {name: _short_number_near(value, tolerance) for name, value in row.items()}
+        for row in map(ends.row, range(len(ends)))
+        for tolerance in (1e-2, 1e-4, 1e-6)
+    ]
     return from_rows(plan, {name: np.array([row[name] for row in rows]) for name in ends.values}, len(rows), generator)
+
+
+def _short_number_near(value: float, tolerance: float) -> float:
+    options = simpler_than(value) if np.isfinite(value) else []
+    return next((near for near in options if abs(near - value) <= tolerance * (abs(value) + 0.1)), value)

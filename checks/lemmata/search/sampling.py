@@ -91,7 +91,7 @@ class Sampler:
         if knob.typical is None:
             marks = landmarks(knob.name, self.plan.conclusion)
             places = [place for place in (*marks.kinks, *(centre for centre, _ in marks.frames)) if not place.nesting]
-            options += [frame.value(place) for place in places if place.free <= frame.given.keys()][:12]
+            options += map(frame.value, [place for place in places if place.free <= frame.given.keys()][:12])
         table = np.array(np.broadcast_arrays(*options))
         values = table[self.generator.integers(len(table), size=self.size), np.arange(self.size)]
         nudge = (
@@ -118,3 +118,17 @@ class Sampler:
 
 def sample(plan: Plan, size: int, generator: np.random.Generator, style: Style = Style.VARIED) -> Batch:
     return realise(plan, size, Sampler(plan, generator, size, style), generator)
+
+
+def sample_beside(plan: Plan, starts: Batch, size: int, generator: np.random.Generator) -> Batch:
+    """A step of a random walk from instances that meet the assumptions, for where fresh draws seldom do."""
+    sampler, parents = Sampler(plan, generator, size, Style.VARIED), generator.integers(len(starts), size=size)
+    reach = 10 ** generator.uniform(-3, -0.5, size)
+
+    def step(knob: Knob, room: Room, frame: Frame) -> Array:
+        old = starts.values[knob.name][parents]
+        near = old + reach * generator.standard_normal(size) * (np.abs(old) + 0.1)
+        new = np.where(sampler.chance(1 / len(plan.knobs) / 2), sampler.ordinary(knob, room, frame), near)
+        return np.where(room.admits(new), new, np.where(room.admits(old), old, sampler.ordinary(knob, room, frame)))
+
+    return realise(plan, size, step, generator)

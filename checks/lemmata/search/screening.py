@@ -45,6 +45,8 @@ def membership(plan: Plan, frame: Frame, size: int) -> Array:
     state = np.full(size, float(State.TRUE))
     for condition in plan.conditions:
         reading = frame.reading(condition).state
+        if condition in plan.equations:  # it was made to hold, so a closer look would add nothing
+            reading = np.where(reading == State.TIED_TRUE, State.TRUE, reading)
         state = np.minimum(state, np.where(np.isnan(reading), State.MURKY, reading))  # floats may have lost a value
         if not np.any(state >= State.MURKY):
             break
@@ -82,7 +84,8 @@ def screen(plan: Plan, batch: Batch, shortcut: bool = False, most_care: Care = C
     passes += [(care, False) for care in Care if care <= (most_care if plan.has_binders else Care.QUICK)]
     for number, (care, one_point) in enumerate(passes):
         if care is Care.THOROUGH:
-            index = index[result.doubtful[index] & (result.conclusion[index] != State.MURKY)]
+            fails = np.isnan(result.conclusion[index]) | (result.conclusion[index] == State.FALSE)
+            index = index[fails & (result.inside[index] > State.MURKY)]
             index = index[np.argsort(result.urgency()[index], kind="stable")[:_MOST_TO_LOOK_AT_THOROUGHLY]]
         if not len(index):
             break

@@ -5,18 +5,23 @@ from contextlib import suppress
 from enum import Enum, auto
 from fractions import Fraction
 
+import numpy as np
+
 from lemmata.arithmetic import precise
-from lemmata.arithmetic.budget import Budget, OutOfWorkError
+from lemmata.arithmetic.budget import METER, Budget, OutOfWorkError
+from lemmata.arithmetic.floats import Array, Care
 from lemmata.arithmetic.landmarks import State
-from lemmata.arithmetic.precise import ARB, LostPrecisionError, NoValueError, Point, grids, roots
+from lemmata.arithmetic.precise import ARB, Look, LostPrecisionError, NoValueError, Point, grids, roots
 from lemmata.arithmetic.precise.numbers import Number, Numbers
 from lemmata.language import build
-from lemmata.language.tree import Expr
-from lemmata.search.batches import Row
+from lemmata.language.tree import EXTREMA, Expr
+from lemmata.search.batches import Batch, Row
 from lemmata.search.notable import exact_number, simplest_near
 from lemmata.search.plan import Plan, Solved
 
 Hints = Mapping[Expr, Sequence[Fraction]]
+NANOSECONDS_FOR_A_STEP = 3000
+_STEPS_TO_START = 60
 
 
 class Seems(Enum):
@@ -71,6 +76,8 @@ def _once(plan: Plan, row: Row, point: Point) -> tuple[Seems, bool]:
             inside = min(inside, point.state(condition))
             if not point.holds(condition):
                 return Seems.OUTSIDE, inside is not State.FALSE
+            if condition in plan.equations:
+                point.setting.guessed = False  # its tie is meant
     except NoValueError:
         return Seems.OUTSIDE, point.setting.guessed
     try:
@@ -83,21 +90,34 @@ def _once(plan: Plan, row: Row, point: Point) -> tuple[Seems, bool]:
 
 
 def scrutinise(
-    plan: Plan, row: Row, digits: int, budget: Budget, hints: Hints | None = None, numbers: Numbers = ARB
+    plan: Plan,
+    row: Row,
+    digits: int,
+    budget: Budget,
+    hints: Hints | None = None,
+    numbers: Numbers = ARB,
+    multiples: Sequence[int] = (1, 3, 12),
 ) -> Seems:
-    """Hints say where floats found each binder's best point. With them, a clear pass is settled at a first look."""
-    ladder = [(digits, True)] * (hints is not None) + [(digits, False), (3 * digits, False), (12 * digits, False)]
+    """Hints say where floats found each binder's best point. With them, a pass is settled by a look around those."""
+    ladder = [(1, Look.ROUGH)] * (hints is not None) + [(1, Look.LOCAL)] * bool(hints)
+    ladder += [(multiple, Look.FULL) for multiple in multiples]
     seems, before = Seems.UNCLEAR, Seems.UNCLEAR
-    for working, rough in ladder:
+    for multiple, look in ladder:
+        dearness = 1 + (multiple - 1) / 3
+        share = Budget(budget.steps / dearness)
         try:
-            with precise.evaluation(numbers, working, budget, rough, hints) as point:
+            with precise.evaluation(numbers, multiple * digits, share, look, hints) as point:
                 seems, guessed = _once(plan, row, point)
         except LostPrecisionError:
             seems, guessed = Seems.UNCLEAR, True
         except OutOfWorkError:
             return before
-        if rough:
-            if seems is Seems.TRUE:
+        finally:
+            spent = budget.steps - share.steps * dearness + _STEPS_TO_START
+            budget.steps -= spent
+            METER.charge(round(NANOSECONDS_FOR_A_STEP * spent))
+        if look is not Look.FULL:
+            if seems is Seems.TRUE or (seems is Seems.EQUAL and look is Look.LOCAL):
                 return seems
             continue
         repeated = seems is before and seems in (Seems.TRUE, Seems.EQUAL, Seems.OUTSIDE)
@@ -112,3 +132,21 @@ def solved_values(plan: Plan, row: Row) -> tuple[dict[str, Expr], dict[str, Frac
     with precise.evaluation(ARB, 60, Budget(2_000_000)) as point:
         exact = place(plan, row, point)
         return exact, {s.knob.name: ARB.fraction(point.value(build.variable(s.knob.name))) for s in plan.solved}
+
+
+def hints_for(plan: Plan, batch: Batch, chosen: Array) -> list[Hints]:
+    """Where floats find the best point of each outermost optimisation, so that high precision can start there."""
+    if not plan.has_binders or not len(chosen):
+        return [{}] * len(chosen)
+    frame = batch.only(chosen).frame(Care.QUICK)
+    for term in (*plan.conditions, plan.conclusion):
+        frame.reading(term)
+    places = {b: np.broadcast_to(found.place, len(chosen)) for b, found in frame.found.items() if b.op in EXTREMA}
+    return [
+        {
+            b: [Fraction(at[i] + k * 0.02 * (abs(at[i]) + 0.1)) for k in (-1, 0, 1)]
+            for b, at in places.items()
+            if np.isfinite(at[i])
+        }
+        for i in range(len(chosen))
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lemmata.arithmetic.budget import Budget
+from lemmata.arithmetic.budget import METER, Budget
 from lemmata.arithmetic.floats import Array, Care, Frame
 from lemmata.arithmetic.landmarks import State
 from lemmata.search.batches import Batch, Room, Row, from_rows, realise
@@ -15,7 +15,7 @@ from lemmata.search.sampling import Sampler, Style
 from lemmata.search.screening import screen
 from lemmata.search.scrutiny import Seems, scrutinise
 from lemmata.search.sketch import Knob, fixed_chooser
-from lemmata.search.template import draw_template
+from lemmata.search.template import COINCIDENCE, draw_template, has_structure
 
 _STEPS_TO_CONFIRM = 300_000
 
@@ -48,21 +48,27 @@ class Shrinker:
     best: Candidate
     digits: int
     generator: np.random.Generator
-    work: float  # in the units of `Cost`
+    limit: int = 0  # the reading of the meter at which to stop
     history: list[Candidate] = field(default_factory=list)
     hidden_from_floats: bool = False
 
+    def allow(self, microseconds: float) -> None:
+        self.limit = max(self.limit, METER.total) + round(1000 * microseconds)
+
+    @property
+    def may_go_on(self) -> bool:
+        return METER.total < self.limit
+
     def failing(self, plan: Plan, batch: Batch) -> list[int]:
-        self.work -= 2 * plan.cost.of(len(batch))
         result = screen(plan, batch, most_care=Care.FULL)
         if self.best.seems is Seems.UNDEFINED:
             wanted = np.isnan(result.conclusion) | (result.conclusion == State.MURKY)
         else:
-            wanted = (
-                result.doubtful | result.agrees
-                if self.hidden_from_floats
-                else result.doubtful & ~np.isnan(result.conclusion)
-            )
+            wanted = result.doubtful | result.agrees if self.hidden_from_floats else result.conclusion <= State.MURKY
+        worst = State.FALSE if self.best.seems is Seems.FALSE else State.TIED_FALSE
+        plainly = (result.conclusion <= worst) & (result.inside > State.MURKY)
+        if plan.has_binders and self.best.seems is not Seems.UNDEFINED and plainly.any():
+            wanted = plainly  # only a few can have a closer look
         return list(np.flatnonzero(wanted & (result.inside >= State.MURKY)))
 
     def attempt(self, plan: Plan, rows: list[Row], shorter_than: float) -> bool:
@@ -71,10 +77,11 @@ class Shrinker:
         for size, index in ranked[:tries]:
             if size >= shorter_than - 1e-9:
                 break
-            budget = Budget(_STEPS_TO_CONFIRM)
-            seems = scrutinise(plan, rows[index], self.digits, budget)
-            self.work -= _STEPS_TO_CONFIRM - budget.steps + 100
-            fails = seems is Seems.FALSE or (seems is Seems.STRICT_TIE and is_moderate(rows[index]))
+            multiples = (1,) if plan.has_binders and not self.hidden_from_floats else (1, 3, 12)
+            seems = scrutinise(plan, rows[index], self.digits, Budget(_STEPS_TO_CONFIRM), multiples=multiples)
+            # A plain failure is not given up for a tie with binders in it, which the kernel may not be able to show.
+            tie_will_do = is_moderate(rows[index]) and (self.best.seems is Seems.STRICT_TIE or not plan.has_binders)
+            fails = seems is Seems.FALSE or (seems is Seems.STRICT_TIE and tie_will_do)
             if seems is Seems.UNDEFINED if self.best.seems is Seems.UNDEFINED else fails:
                 self.history.append(self.best)
                 self.best = Candidate(plan, rows[index], seems)
@@ -82,13 +89,14 @@ class Shrinker:
         return False
 
     def numbers(self) -> None:
-        plan, helped = self.best.plan, {}
+        plan = self.best.plan
+        helped: dict[str, float] = {}
         if self.best.seems is Seems.FALSE:
             alone = from_rows(
                 plan, {name: np.array([value]) for name, value in self.best.row.items()}, 1, self.generator
             )
             self.hidden_from_floats = screen(plan, alone).conclusion[0] != State.FALSE
-        while self.work > 0:
+        while self.may_go_on:
             rows = list(self.neighbours(helped))
             if not rows:
                 return
@@ -104,11 +112,11 @@ class Shrinker:
     def neighbours(self, helped: Mapping[str, float]) -> Iterator[Row]:
         """One knob made simpler; all of them rounded or rescaled; and several changes that each worked alone."""
         plan, row, generator = self.best.plan, self.best.row, self.generator
-        options = {knob.name: simpler_than(row[knob.name]) for knob in plan.knobs}
+        options = {knob.name: list(simpler_than(row[knob.name])) for knob in plan.knobs}
         for knob in plan.knobs:
             if knob.standard is not None and knob.standard.op == "number" and row[knob.name] != knob.standard.value:
                 options[knob.name].insert(0, float(knob.standard.value))
-        most = int(np.clip(60_000 / (plan.cost.each * len(row) + 1), 8, 60))
+        most = int(np.clip(20_000 / (plan.cost.each * len(row) + 1), 6, 60))
         for name, values in options.items():
             yield from ({**row, name: value} for value in values[:: 1 + len(values) // most])
             equal = [other for other in row if row[other] == row[name]]
@@ -131,13 +139,15 @@ class Shrinker:
                 for name, values in options.items()
             }
 
-    def with_choices(self, choices: Mapping[str, str]) -> bool:
+    def with_choices(self, choices: Mapping[str, str], shorter_than: float = np.inf) -> bool:
         """Look for a failure with this structure, among simple numbers and the present ones."""
         claim, chooser, row = self.best.plan.claim, fixed_chooser(choices), self.best.row
         template = draw_template(claim, chooser)
         if template.unbuilt > self.best.plan.template.unbuilt:
             return False
         plan = make_plan(claim, template, chooser)
+        if len(plan.equations) > len(self.best.plan.equations):
+            return False
         size = int(np.clip(20_000 / plan.cost.each, 48, 1500)) if plan.cost.each else 48
         samplers = [Sampler(plan, self.generator, size, style) for style in (Style.SIMPLE, Style.VARIED)]
         keep = np.linspace(1.1, -0.5, size)
@@ -148,28 +158,43 @@ class Shrinker:
             return np.where((self.generator.random(size) < keep) & room.admits(old), old, fresh)
 
         batch = realise(plan, size, propose, self.generator)
-        return self.attempt(plan, [batch.row(index) for index in self.failing(plan, batch)], np.inf)
+        return self.attempt(plan, [batch.row(index) for index in self.failing(plan, batch)], shorter_than)
+
+    def plainer_choices(self, label: str) -> Iterator[Mapping[str, str]]:
+        """The plainer options for one choice, and within an option that opens a choice of family, each family."""
+        claim, sketch = self.best.plan.claim, self.best.plan.template.sketch
+        offered, chosen = sketch.offered[label], sketch.chosen
+        if self.best.plan.equations and label.endswith(COINCIDENCE):
+            yield from ({**chosen, label: twin} for twin in offered[1:] if twin != chosen[label])
+        for option in offered[: offered.index(chosen[label])][:8]:
+            yield {**chosen, label: option}
+            if option == offered[0]:
+                opened = draw_template(claim, fixed_chooser({**chosen, label: option})).sketch.offered
+                for key in [key for key in opened if key not in chosen and key.endswith("family")][:1]:
+                    yield from ({**chosen, label: option, key: family} for family in opened[key][1:8])
 
     def structure(self) -> None:
         sketch = self.best.plan.template.sketch
-        if all(sketch.offered[label][0] == choice for label, choice in sketch.chosen.items()) or self.with_choices({}):
+        is_plainest = all(sketch.offered[label][0] == choice for label, choice in sketch.chosen.items())
+        if not is_plainest and self.with_choices({}):
             return
+        if has_structure(self.best.plan.claim):
+            self.with_choices(sketch.chosen, mouthful(self.best.plan, self.best.row))
         tried: set[str] = set()
-        while self.work > 0:
-            sketch = self.best.plan.template.sketch
-            label = next((key for key in sketch.chosen if key not in tried), None)
+        while self.may_go_on:
+            label = next((key for key in self.best.plan.template.sketch.chosen if key not in tried), None)
             if label is None:
                 return
             tried.add(label)
-            for option in sketch.offered[label][: sketch.offered[label].index(sketch.chosen[label])][:8]:
-                if self.work > 0 and self.with_choices({**sketch.chosen, label: option}):
+            for choices in self.plainer_choices(label):
+                if not self.may_go_on or self.with_choices(choices):
                     break
 
 
 def shrink(candidate: Candidate, digits: int, generator: np.random.Generator, work: float) -> list[Candidate]:
     """Ever smaller candidates, ending with the smallest."""
-    shrinker = Shrinker(candidate, digits, generator, work / 2)
-    shrinker.structure()
-    shrinker.work = max(shrinker.work, 0) + work / 2
-    shrinker.numbers()
+    shrinker = Shrinker(candidate, digits, generator)
+    for stage in (shrinker.structure, shrinker.numbers):
+        shrinker.allow(work / 2)
+        stage()
     return [*shrinker.history, shrinker.best][1:]

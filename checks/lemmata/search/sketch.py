@@ -73,6 +73,16 @@ def balanced_chooser(generator: np.random.Generator, used: Counter[tuple[str, st
     return choose
 
 
+def usual_chooser(chooser: Chooser) -> Chooser:
+    """The likeliest option where there is one. That leaves the families to vary, in plain surroundings."""
+
+    def choose(label: str, options: Mapping[str, float]) -> str:
+        most = max(options.values())
+        return chooser(label, {name: weight for name, weight in options.items() if weight == most})
+
+    return choose
+
+
 def fixed_chooser(choices: Mapping[str, str]) -> Chooser:
     """These choices where they are on offer, and the plainest option elsewhere."""
     return lambda label, options: choices[label] if choices.get(label) in options else next(iter(options))

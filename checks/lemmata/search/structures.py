@@ -1,6 +1,7 @@
 """The plans that a search works through."""
 
 from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
@@ -9,10 +10,10 @@ import numpy as np
 from lemmata.arithmetic.landmarks import affine_in, singular_argument, switch_of
 from lemmata.claims.claim import Claim
 from lemmata.language import build
-from lemmata.language.tree import Bound, Expr, conjuncts, subterms
+from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
 from lemmata.search.plan import Plan, make_plan
-from lemmata.search.sketch import balanced_chooser, fixed_chooser
-from lemmata.search.template import draw_template
+from lemmata.search.sketch import balanced_chooser, fixed_chooser, usual_chooser
+from lemmata.search.template import COINCIDENCE, draw_template
 
 _DRAWS_TO_BUILD_THE_SHAPES = 12
 _MOST_EDGES = 16
@@ -29,14 +30,23 @@ class Planner:
     def plainest(self) -> Plan:
         return make_plan(self.claim, draw_template(self.claim, fixed_chooser({})), fixed_chooser({}))
 
-    def next(self, also_zero: Expr | None = None) -> Plan:
-        templates = []
+    def twinned(self) -> Plan:
+        """The plainest in which laws coincide wherever they may. An equation between them then holds exactly."""
+        laws = {v.name + COINCIDENCE for v in self.claim.variables if v.domain.sort is Sort.LAW}
+
+        def chooser(label: str, options: Mapping[str, float]) -> str:
+            return list(options)[label in laws]
+
+        return make_plan(self.claim, draw_template(self.claim, chooser), chooser)
+
+    def next(self, also_zero: Expr | None = None, usual: bool = False) -> Plan:
+        templates, chooser = [], usual_chooser(self.chooser) if usual else self.chooser
         for _ in range(_DRAWS_TO_BUILD_THE_SHAPES):
-            templates.append(draw_template(self.claim, self.chooser))
+            templates.append(draw_template(self.claim, chooser if len(templates) < 3 else self.chooser))
             self.used.update(templates[-1].sketch.chosen.items())
             if not templates[-1].unbuilt:
                 break
-        return make_plan(self.claim, min(templates, key=lambda template: template.unbuilt), self.chooser, also_zero)
+        return make_plan(self.claim, min(templates, key=lambda template: template.unbuilt), chooser, also_zero)
 
 
 @lru_cache(maxsize=64)

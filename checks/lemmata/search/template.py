@@ -15,6 +15,7 @@ from lemmata.search.functions import Drawn, draw_function
 from lemmata.search.laws import draw_law, draw_member, draw_shift, draw_sibling
 from lemmata.search.sketch import Chooser, Knob, Sketch
 
+COINCIDENCE = " is"  # ends the label of the choice of an earlier variable to coincide with
 _OWN = "its own"
 
 
@@ -100,7 +101,7 @@ class _Drawing:
         """An earlier variable to coincide with. The upper law of an ordered pair follows its lower law."""
         if lower:
             twins = [name for name in self.values if self.needs.above.get(name, ("",))[0] == self.copies.get(lower)]
-            return self.sketch.choose(f"{variable.name} is", [_OWN, *twins])
+            return self.sketch.choose(variable.name + COINCIDENCE, [_OWN, *twins])
         alike = [
             name
             for name in self.values
@@ -109,7 +110,9 @@ class _Drawing:
             and self.needs.shapes.get(variable.name, set()) <= self.needs.shapes.get(name, set())
             and (name in self.needs.integrated) == (variable.name in self.needs.integrated)
         ]
-        return self.sketch.choose(f"{variable.name} is", {_OWN: 4.0 * len(alike) or 1.0, **dict.fromkeys(alike, 1.0)})
+        return self.sketch.choose(
+            variable.name + COINCIDENCE, {_OWN: 4.0 * len(alike) or 1.0, **dict.fromkeys(alike, 1.0)}
+        )
 
     def relation(self, upper: str) -> str:
         """Chosen once, when the lower law is drawn, since it must suit both."""

@@ -12,7 +12,7 @@ from lemmata.arithmetic.landmarks import State, landmarks, landmarks_of, margin
 from lemmata.language.build import TRUE
 from lemmata.language.tree import Expr
 
-_ROUNDS = {Care.QUICK: 3, Care.FULL: 22, Care.THOROUGH: 24}  # each narrows the bracket fourfold
+_HALVINGS = {Care.QUICK: 6, Care.FULL: 44, Care.THOROUGH: 48}  # of the bracket around the best point
 _NOISE = 2e-15
 Height = Callable[[Array], Array]
 
@@ -33,7 +33,7 @@ def _best_index(points: Array, heights: Array, leftmost: bool) -> Array:
     return np.argmin(np.where(heights >= top - _NOISE * np.abs(top), points, np.inf), axis=0)
 
 
-def _zoom(height: Height, points: Array, heights: Array, rounds: int, leftmost: bool) -> tuple[Array, ...]:
+def _zoom(height: Height, points: Array, heights: Array, halvings: int, leftmost: bool) -> tuple[Array, ...]:
     index = _best_index(points, heights, leftmost)
     place, top = pick(points, index), pick(heights, index)
     apart = 1e-12 * np.abs(place)
@@ -41,24 +41,39 @@ def _zoom(height: Height, points: Array, heights: Array, rounds: int, leftmost: 
     right = np.where(points > place + apart, points, np.inf).min(axis=0)
     sides = np.stack([np.where(np.isinf(side), place, side) for side in (left, right)])
     side_heights, width = np.fmax(height(sides), -np.inf), sides[1] - sides[0]
-    shares = column([0.75, 0.5, 0.25], place.shape)
-    for _ in range(rounds):
+    # In a small batch a call costs more than its numbers, so each round tries more points.
+    gain = 2 if place.size > 96 else 3 if place.size > 24 or halvings < 8 else 4
+    middle = 2**gain
+    shares, last = column(np.arange(middle - 1, 0, -1) / middle, place.shape), middle - 1
+    for _ in range(-(-halvings // gain)):
         fresh = np.concatenate([place + (sides[0] - place) * shares, place + (sides[1] - place) * shares[::-1]])
         tried = np.fmax(height(fresh), -np.inf)
-        row = np.concatenate([sides[:1], fresh[:3], place[np.newaxis], fresh[3:], sides[1:]])
-        levels = np.concatenate([side_heights[:1], tried[:3], top[np.newaxis], tried[3:], side_heights[1:]])
+        row = np.concatenate([sides[:1], fresh[:last], place[np.newaxis], fresh[last:], sides[1:]])
+        levels = np.concatenate([side_heights[:1], tried[:last], top[np.newaxis], tried[last:], side_heights[1:]])
         index = _best_index(row, levels, leftmost)
         if not leftmost:
-            index = np.where(pick(levels, index) > top, index, 4)
-        index = np.where(pick(row, index) == place, 4, index)  # at an end of the set, points repeat
-        around = np.clip(np.stack([index - 1, index + 1]), 0, 8)
+            index = np.where(pick(levels, index) > top, index, middle)
+        index = np.where(pick(row, index) == place, middle, index)  # at an end of the set, points repeat
+        around = np.clip(np.stack([index - 1, index + 1]), 0, 2 * middle)
         place, top = pick(row, index), pick(levels, index)
         sides, side_heights = np.take_along_axis(row, around, 0), np.take_along_axis(levels, around, 0)
         sharp = (top - side_heights[0] > 100 * _NOISE * np.abs(top)) | (sides[0] == place)
         width = np.where(sharp, sides[1] - sides[0], width)
         if not np.any(top - side_heights.min(axis=0) > _NOISE * np.abs(top)):
             break
+    width = np.where(sides[0] == place, 0.0, width) if halvings > _HALVINGS[Care.QUICK] else width  # on an end
     return place, top, width if leftmost else sides[1] - sides[0], np.fmax(top - side_heights, 0)
+
+
+def _sharpened(height: Height, place: Array, width: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """Heights give half the digits of a smooth peak's place. Two wider parabolas, if they agree, give more."""
+    reach = width * column([8, 20], place.shape)
+    levels = height(np.clip(np.concatenate([place - reach, place[np.newaxis], place + reach]), low, high))
+    left, right = levels[:2], levels[3:]
+    steps = reach * (left - right) / (2 * (left - 2 * levels[2] + right))
+    doubt = 4 * np.abs(steps[0] - steps[1]) + 1e-3 * width
+    better = (doubt < width) & (np.abs(steps[1]) < 2 * width) & (low < place - reach[1]) & (place + reach[1] < high)
+    return np.where(better, place + steps[1], place), np.where(better, doubt, width)
 
 
 def _height(frame: Frame, binder: Expr, body: Expr, sign: int) -> Height:
@@ -79,13 +94,12 @@ def _narrow_features(frame: Frame, binder: Expr, low: Array, high: Array) -> lis
     """A plateau too narrow for any grid lies around an extreme point of the term that switches it on."""
     name, found = binder.bound.name, []
     for switch in landmarks_of(binder).switches[:8]:
-        points = grids.grid(frame, landmarks(name, switch), low, high)
-        for sign in (1, -1):
+        points = np.stack([grids.grid(frame, landmarks(name, switch), low, high)] * 2, axis=1)
 
-            def height(at: Array, switch: Expr = switch, sign: int = sign) -> Array:
-                return np.broadcast_to(sign * frame.inside(name, at).value(switch), at.shape)
+        def height(at: Array, switch: Expr = switch) -> Array:
+            return np.broadcast_to(column([1, -1], low.shape) * frame.inside(name, at).value(switch), at.shape)
 
-            found.append(_zoom(height, points, np.fmax(height(points), -np.inf), 14, False)[0][np.newaxis])
+        found.append(_zoom(height, points, np.fmax(height(points), -np.inf), 24, False)[0])
     return found
 
 
@@ -98,7 +112,7 @@ def peak(frame: Frame, binder: Expr, body: Expr, sign: int, leftmost: bool = Fal
         points = np.concatenate([points, *_narrow_features(frame, binder, low, high)])
     heights = height(points)
     void = np.isnan(heights).any(axis=0) | np.isnan(low) | np.isnan(high)
-    heights, rise, unreached = np.fmax(heights, -np.inf), 0.0, np.zeros(low.shape, bool)
+    heights, rise, unreached = np.fmax(heights, -np.inf), np.zeros(low.shape), np.zeros(low.shape, bool)
     unbounded = unreached
     if np.isinf(high - low).any():
         far = grids.far_points(points, low, high)
@@ -111,7 +125,9 @@ def peak(frame: Frame, binder: Expr, body: Expr, sign: int, leftmost: bool = Fal
             rise = np.where(outermost, np.fmax(last, 0), rise)
             unreached = unreached | (outermost & ((end is low) | (side[-1] > heights.max(axis=0))))
         points, heights = np.concatenate([points, far]), np.concatenate([heights, far_heights])
-    place, top, width, drops = _zoom(height, points, heights, _ROUNDS[frame.care], leftmost)
+    place, top, width, drops = _zoom(height, points, heights, _HALVINGS[frame.care], leftmost)
+    if leftmost and not integer and frame.care is not Care.QUICK:
+        place, width = _sharpened(height, place, width, low, high)
     slack = (drops.max(axis=0) if frame.care is Care.QUICK else drops.min(axis=0)) + rise
     if integer:
         place, settled = np.round(place), width < 1

@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from lemmata.arithmetic.budget import check_clock
+from lemmata.arithmetic.budget import METER, OutOfWorkError, check_clock
 from lemmata.arithmetic.floats.rounding import UNIT, input_error, propagated
 from lemmata.arithmetic.landmarks import State, without_self_comparison
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
-from lemmata.language.tree import COMPARISONS, Expr
+from lemmata.language.tree import COMPARISONS, Expr, subterms
 
 Array = Any  # of float64, or one such number; a binder adds its axis at the front
 _CONSTANTS = {"pi": np.pi, "oo": np.inf, "undefined": np.nan, "unknown": np.nan}
 _RELATIONS = {"lt": np.less, "le": np.less_equal, "eq": np.equal, "ne": np.not_equal}
+NANOSECONDS = {"erf": 14, "erfc": 14, "erfcinv": 35, "pow": 8, "lgamma": 30, "gamma": 30, "gamma_p": 90, "gamma_q": 90}
+NANOSECONDS |= {"beta_i": 250, "binomial": 150, "if": 5, "sin": 10, "cos": 10, "atan": 8, "exp": 6, "log": 6}
+NANOSECONDS |= {"expm1": 8, "log1p": 8}  # for each number; other operations take 2
 _CLOSE_AGREEMENT = 1e-6  # two sides that agree only more loosely than this say nothing
 
 
@@ -76,7 +79,14 @@ class Frame:
     def inside(self, name: str, points: Array, error: Array = 0.0) -> "Frame":
         """With one more variable, or another value for one."""
         check_clock()
+        METER.charge(90_000, 25 * np.size(points))
+        if METER.total > METER.limit:
+            raise OutOfWorkError
         return Frame(self.rules, self.care, {name: points}, {name: error}, self)
+
+    def recall(self, binder: Expr, value: Array, error: Array, place: Array) -> None:
+        """Take over what another frame found for the same instances."""
+        self.values[binder], self.found[binder] = value, Found(value, lambda: error, place)
 
     def shape_of(self, expr: Expr) -> tuple[int, ...]:
         return np.broadcast_shapes(*(np.shape(self.value(build.variable(name))) for name in expr.free))
@@ -90,8 +100,10 @@ class Frame:
             known = self.parent.value(expr)
         elif op in OPERATIONS:
             known = OPERATIONS[op].floats(*[self.value(arg) for arg in expr.args])
+            METER.charge(4000, NANOSECONDS.get(op, 2) * known.size)
         elif op == "if":
             known = self._chosen(expr)
+            METER.charge(12_000, NANOSECONDS[op] * np.size(known))
         elif op == "variable":
             known = self.given[expr.name]
         elif op == "number":
@@ -157,6 +169,7 @@ class Frame:
 
     def _error(self, expr: Expr) -> Array:
         op, args, value = expr.op, expr.args, self.value(expr)
+        METER.charge(22_000, (8 + 2 * NANOSECONDS.get(op, 2)) * np.size(value))
         if op in OPERATIONS:
             return propagated(op, value, [self.value(arg) for arg in args], [self.error(arg) for arg in args])
         if op == "variable":
@@ -186,6 +199,7 @@ class Frame:
 
     def _reading(self, expr: Expr) -> Reading:
         op, args = expr.op, expr.args
+        METER.charge(35_000)
         if op in COMPARISONS:
             plainer = without_self_comparison(expr)
             if plainer is not expr:
@@ -194,9 +208,10 @@ class Frame:
         if op == "not":
             return self.reading(args[0]).negated()
         if op == "and":
-            return _conjunction(self.reading(args[0]), lambda: self.reading(args[1]))
+            return _conjunction(self.reading(args[0]), lambda wanted: self._reading_where(args[1], wanted))
         if op == "or":
-            return _conjunction(self.reading(args[0]).negated(), lambda: self.reading(args[1]).negated()).negated()
+            first = self.reading(args[0]).negated()
+            return _conjunction(first, lambda wanted: self._reading_where(args[1], wanted).negated()).negated()
         if op == "iff":
             return self.reading(build.choose(args[0], args[1], build.negate(args[1])))
         if op == "if":
@@ -209,12 +224,29 @@ class Frame:
         state = np.float64({"true": State.TRUE, "false": State.FALSE, "unknown": State.MURKY}.get(op, np.nan))
         return Reading(state, state / 2 - 1)
 
+    def _reading_where(self, expr: Expr, wanted: Array) -> Reading:
+        """NaN may stand where it is not wanted, which saves searching its binders for the whole batch."""
+        is_batch = self.parent is None and np.ndim(wanted) == 1
+        if not (is_batch and expr.nesting) or expr in self.readings or np.mean(wanted) > 0.7:
+            return self.reading(expr)
+
+        def cut(values: Array) -> Array:
+            return np.broadcast_to(values, wanted.shape)[wanted]
+
+        given = [{name: cut(values) for name, values in part.items()} for part in (self.given, self.given_errors)]
+        few = Frame(self.rules, self.care, given[0], given[1])
+        for binder in set(subterms(expr, enter=lambda part: part not in self.found)).intersection(self.found):
+            few.values[binder], few.errors[binder] = cut(self.values[binder]), cut(self.error(binder))
+        whole, part = Reading(*np.full((2, len(wanted)), np.nan)), few.reading(expr)
+        whole.state[wanted], whole.margin[wanted] = part.state, part.margin
+        return whole
+
     def _reading_of_choice(self, condition: Expr, then: Expr, otherwise: Expr) -> Reading:
         test = self.reading(condition)
         if np.all(test.state == State.TRUE) and otherwise.op == "undefined":
             return self.reading(then)
         first, second = self.reading(then), self.reading(otherwise)
-        state = np.where(test.state > State.MURKY, first.state, second.state)
+        state: Array = np.where(test.state > State.MURKY, first.state, second.state)
         doubt = np.where(first.state == second.state, 2.0, np.abs(test.state - State.MURKY))
         state = State.MURKY + np.clip(state - State.MURKY, -doubt, doubt)
         margin = np.where(test.state > State.MURKY, first.margin, second.margin)
@@ -235,10 +267,10 @@ def compared(op: str, left: Array, right: Array, error: Array) -> Reading:
     return Reading(np.where(np.isnan(gap), np.nan, state), margin)
 
 
-def _conjunction(left: Reading, later: Callable[[], Reading]) -> Reading:
+def _conjunction(left: Reading, later: Callable[[Array], Reading]) -> Reading:
     if not np.any(left.state > State.FALSE):
         return left
-    right = later()
+    right = later(left.state > State.FALSE)
     skipped = (left.state <= State.TIED_FALSE) & np.isnan(right.state)
     state = np.where(skipped, left.state, np.minimum(left.state, right.state))
     return Reading(state, np.where(skipped, left.margin, np.minimum(left.margin, right.margin)))

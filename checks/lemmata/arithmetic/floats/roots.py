@@ -91,7 +91,8 @@ def crossing(frame: Frame, binder: Expr) -> Found:
 def root(frame: Frame, binder: Expr) -> Found:
     name, (condition, body) = binder.bound.name, binder.args[2:]
     function, points = curve(frame, name, body), scan(frame, binder)
-    values, allowed = function(points), True
+    values = function(points)
+    allowed: Array = True
     if condition is not TRUE:
         allowed = frame.inside(name, points).truth(condition)[0]
     allowed = np.broadcast_to(allowed, points.shape)

@@ -48,7 +48,8 @@ def propagated(op: str, value: Any, args: Sequence[Any], errors: Sequence[Any]) 
 
 
 def _by_probing(op: str, value: Any, args: Sequence[Any], errors: Sequence[Any]) -> Any:
-    operation, error = OPERATIONS[op], 0.0
+    operation = OPERATIONS[op]
+    error: Any = 0.0
     for index, (arg, width) in enumerate(zip(args, errors, strict=True)):
         if np.any(width):
             below, above = (operation.floats(*args[:index], arg + step, *args[index + 1 :]) for step in (-width, width))

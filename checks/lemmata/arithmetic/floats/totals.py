@@ -21,7 +21,7 @@ def _bends(frame: Frame, binder: Expr, switch: Expr) -> list[Array]:
     # Where two densities have both underflowed there is no sign to read, and no mass to misplace.
     changes = ((values[:-1] > 0) != (values[1:] > 0)) | ((values[:-1] < 0) != (values[1:] < 0))
     changes &= np.abs(values[:-1]) + np.abs(values[1:]) > 1e-20 * np.fmax.reduce(np.minimum(np.abs(values), 1), axis=0)
-    found = []
+    found: list[Array] = []
     while changes.any() and len(found) < _MOST_BENDS:
         index = np.argmax(changes, axis=0)
         start = np.sign(grids.pick(values, index))
@@ -44,7 +44,8 @@ def _cuts(frame: Frame, binder: Expr, stepwise: bool) -> tuple[Array, Array]:
     """The finite points that cut the range into smooth pieces, in order, and a length on which the body changes."""
     low, high = grids.ends(frame, binder)
     marks = landmarks(binder.bound.name, binder.args[3]) if stepwise else landmarks_of(binder)
-    blocks, unit = [low[np.newaxis], high[np.newaxis], grids.kinks(frame, marks, low.shape)], 0.0
+    blocks = [low[np.newaxis], high[np.newaxis], grids.kinks(frame, marks, low.shape)]
+    unit: Array = 0.0
     for switch in marks.switches[:_MOST_BENDS]:
         blocks += _bends(frame, binder, switch)
     for centre, length in [] if stepwise else grids.centres(frame, marks):

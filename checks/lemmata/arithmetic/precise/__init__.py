@@ -15,10 +15,10 @@ import mpmath
 from lemmata.arithmetic.budget import Budget, OutOfWorkError
 from lemmata.arithmetic.precise import extrema, roots, totals
 from lemmata.arithmetic.precise.numbers import ARB, MPMATH, LostPrecisionError, NoValueError, Numbers
-from lemmata.arithmetic.precise.point import Point, Setting
+from lemmata.arithmetic.precise.point import Look, Point, Setting
 from lemmata.language.tree import Expr
 
-__all__ = ["ARB", "MPMATH", "LostPrecisionError", "NoValueError", "Point", "evaluation", "mpmath_estimate"]
+__all__ = ["ARB", "MPMATH", "Look", "LostPrecisionError", "NoValueError", "Point", "evaluation", "mpmath_estimate"]
 
 _RULES = {
     **dict.fromkeys(["sup", "inf", "argmax", "argmin"], extrema.extremum),
@@ -39,13 +39,13 @@ def evaluation(
     numbers: Numbers,
     digits: int,
     budget: Budget,
-    rough: bool = False,
+    look: Look = Look.FULL,
     hints: Mapping[Expr, Sequence[Fraction]] | None = None,
 ) -> Iterator[Point]:
-    """A point with no variables yet. If `rough`, binders stop early and report a larger error."""
+    """A point with no variables yet."""
     bits = digits * 10 // 3 + _GUARD_BITS
     with numbers.working(bits):
-        yield Point(Setting(numbers, bits, rough, hints or {}, budget, _RULES))
+        yield Point(Setting(numbers, bits, look, hints or {}, budget, _RULES))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from lemmata.arithmetic.landmarks import State, landmarks_of, margin
 from lemmata.arithmetic.precise import grids, roots
 from lemmata.arithmetic.precise.grids import Curve
 from lemmata.arithmetic.precise.numbers import LostPrecisionError, NoValueError, Number, is_infinite
-from lemmata.arithmetic.precise.point import Point
+from lemmata.arithmetic.precise.point import Look, Point
 from lemmata.language.tree import Expr
 
 _GOLDEN = 0.381966
@@ -154,14 +154,16 @@ def peak(point: Point, binder: Expr, body: Expr, sign: int, leftmost: bool = Fal
         return None
     survey, zero = _Survey(point, _height(point, binder, body, sign), leftmost, []), setting.number(0)
     hinted = [setting.number(hint) for hint in setting.hints.get(binder, ())]
-    if hinted and setting.rough and not binder.bound.integer:
+    local = bool(hinted) and setting.look is not Look.FULL and not binder.bound.integer
+    if local:
         near = grids.in_order(point, hinted, *bounds)
     else:
         near = grids.grid(point, landmarks_of(binder), *bounds, binder.bound.integer)
         near = grids.in_order(point, [*near, *hinted], *bounds)
     survey.seen = [(t, survey.height(t)) for t in near]
-    if not (hinted and setting.rough):
-        beyond = [_outwards(survey, near, side) for side, end in zip((-1, 1), bounds, strict=True) if is_infinite(end)]
+    if not (local and setting.rough):
+        ends = () if local else zip((-1, 1), bounds, strict=True)
+        beyond = [_outwards(survey, near, side) for side, end in ends if is_infinite(end)]
         for found in beyond:
             if found is not None and all(point.order(found.height, level) >= 0 for _, level in survey.seen):
                 return found
@@ -171,7 +173,8 @@ def peak(point: Point, binder: Expr, body: Expr, sign: int, leftmost: bool = Fal
         return Peak(*best, zero, zero)
     drops = [drop for side in (left, right) if not is_infinite(drop := survey.drop(best[1], side[1]))] or [zero]
     slack = (max if setting.rough else min)(map(setting.numbers.middle, drops))
-    on_a_flat = point.order(best[1], right[1]) == 0 and point.order(best[1], left[1]) != 0
+    at_the_end = left is best and not setting.rough and point.order(best[0], bounds[0]) == 0
+    on_a_flat = at_the_end or (point.order(best[1], right[1]) == 0 and point.order(best[1], left[1]) != 0)
     return Peak(*best, (best[0] if on_a_flat else right[0]) - left[0], slack)
 
 

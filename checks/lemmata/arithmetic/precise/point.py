@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from fractions import Fraction
 from typing import Any
 
@@ -20,17 +21,29 @@ _COST = {"erfc": 8, "erf": 8, "erfcinv": 15, "gamma_p": 40, "gamma_q": 40, "beta
 _STAND_INS = tuple(build.variable(f"argument {index}") for index in range(3))
 
 
+class Look(Enum):
+    """How hard binders look."""
+
+    ROUGH = auto()  # at their hints alone, and they report a larger error
+    LOCAL = auto()  # closely, but only around their hints
+    FULL = auto()
+
+
 @dataclass
 class Setting:
     numbers: Numbers
     bits: int
-    rough: bool
+    look: Look
     hints: Mapping[Expr, Sequence[Fraction]]
     budget: Budget
     rules: Mapping[str, Callable[["Point", Expr], Any]]
     guessed: bool = False  # a tie was taken for an equality on the way to the result
     slack: Number = 0  # the doubt that binders reported, in all
     constants: dict[Expr, Number] = field(default_factory=dict)
+
+    @property
+    def rough(self) -> bool:
+        return self.look is Look.ROUGH
 
     def number(self, value: Fraction | int | float) -> Number:
         return self.numbers.rational(Fraction(value))

@@ -42,6 +42,7 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
         return weight * value
 
     total, size, estimate, edge = setting.number(0), floor, None, setting.number(0)
+    doubt: Number = 0
     for level in range(1, _MOST_HALVINGS + 1):
         for indices in (count(0), count(-1, -1)) if level == 1 else (count(1, 2), count(-1, -2)):
             for index in indices:
