@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from kernel.random_terms import TooCloseError, as_mpf, contains, random_text, reference
+from kernel.random_terms import TooCloseError, as_mpf, contains, random_box, random_text, reference
 from kernel.reading import lowered
 
 from lemmata.arithmetic.budget import Budget, OutOfWorkError
@@ -16,24 +16,11 @@ from lemmata.arithmetic.intervals.interval import INF, INFINITY, MINUS_INF, MINU
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
 
-ENDS = [Fraction(text) for text in "-40 -3 -1 -1/2 -1/64 0 1/1024 1/4 1 23/16 3/2 2 5 33".split()]  # noqa: SIM905
-
 
 @pytest.fixture(autouse=True)
 def _working_precision():
     with precision(64), mpmath.workdps(60):
         yield
-
-
-def random_box(rng):
-    """A box, and some of its points."""
-    low, high = sorted(rng.choices(ENDS, k=2))
-    lo_open, hi_open = (low < high and rng.random() < 0.3 for _ in range(2))
-    points = [low + (high - low) * Fraction(k, 64) for k in (1, 21, 32, 50, 63)] + [x for x in ENDS if low < x < high]
-    points += [low] * (not lo_open) + [high] * (not hi_open)
-    ends = [None if rng.random() < 0.12 else end for end in (low, high)]
-    points += [Fraction(far) for far, end in zip((-700, 700), ends, strict=True) if end is None]
-    return between(*ends, lo_open, hi_open), points
 
 
 def count_contained(expr, rng, sharp):

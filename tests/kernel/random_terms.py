@@ -4,14 +4,18 @@ from fractions import Fraction
 
 import mpmath
 
+from lemmata.arithmetic.intervals import between
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
 
 NUMBERS = ["0", "1", "2", "3", "(-1)", "(1/2)", "(1/3)", "(-2/3)", "(5/2)", "pi", "sqrt(2)"]
 UNARY = ["exp", "log", "sqrt", "abs", "sin", "cos", "tan", "atan", "tanh", "cosh", "sinh", "erf", "erfc", "floor"]
-UNARY += ["ceil", "expm1", "log1p", "gamma", "asin", "erfcinv", "-"]
+UNARY += ["ceil", "expm1", "log1p", "gamma", "asin", "erfcinv", "lgamma", "digamma", "real", "-"]
 TAME = ["exp", "abs", "atan", "tanh", "erfc", "sqrt", "log", "-"]
 _SATURATING = ("tanh", "erf", "erfc", "expm1", "sin", "cos", "gamma_p", "gamma_q", "beta_i")
+_SLOW_WHEN_LARGE = ("gamma_p", "gamma_q", "beta_i", "binomial")
+_DOMAINS = {op: entry.domain(*map(build.variable, "xyz"[: entry.arity])) for op, entry in OPERATIONS.items()}
+_ENDS = [Fraction(text) for text in "-40 -3 -1 -1/2 -1/64 0 1/1024 1/4 1 23/16 3/2 2 5 33".split()]  # noqa: SIM905
 
 
 def random_text(rng, depth, leaves, unary=UNARY):
@@ -23,6 +27,9 @@ def random_text(rng, depth, leaves, unary=UNARY):
         return rng.choice(leaves if leaves and rng.random() < 0.6 else NUMBERS)
     if roll < 0.36:
         return f"({rng.choice(unary)}({part()}))"
+    if roll < 0.39 and unary is UNARY:
+        name = rng.choice(["binomial", "gamma_p", "gamma_q", "beta_i"])
+        return f"{name}({', '.join(part() for _ in range(OPERATIONS[name].arity))})"
     if roll < 0.76:
         return f"({part()} {rng.choice('++--**/')} {part()})"
     if roll < 0.86:
@@ -30,6 +37,17 @@ def random_text(rng, depth, leaves, unary=UNARY):
     if roll < 0.94:
         return f"{rng.choice(['min', 'max'])}({part()}, {part()})"
     return f"({part()} if {part()} {rng.choice(['<', '<=', '==', '!='])} {part()} else {part()})"
+
+
+def random_box(rng):
+    """A box, and some of its points."""
+    low, high = sorted(rng.choices(_ENDS, k=2))
+    lo_open, hi_open = (low < high and rng.random() < 0.3 for _ in range(2))
+    points = [low + (high - low) * Fraction(k, 64) for k in (1, 21, 32, 50, 63)] + [x for x in _ENDS if low < x < high]
+    points += [low] * (not lo_open) + [high] * (not hi_open)
+    ends = [None if rng.random() < 0.12 else end for end in (low, high)]
+    points += [Fraction(far) for far, end in zip((-700, 700), ends, strict=True) if end is None]
+    return between(*ends, lo_open, hi_open), points
 
 
 class TooCloseError(Exception):
@@ -65,8 +83,9 @@ def reference(expr, values):
         _side(number, mpmath.nint(number))
     if max(map(abs, numbers)) > 1e5 and op not in ("add", "sub", "mul", "div", "neg", "min", "max", "log", "atan"):
         raise TooCloseError
-    names = [build.variable(f"x{k}") for k in range(len(args))]
-    if not reference(OPERATIONS[op].domain(*names), {x.name: n for x, n in zip(names, numbers, strict=True)}):
+    if op in _SLOW_WHEN_LARGE and max(map(abs, numbers)) > 100:
+        raise TooCloseError
+    if not reference(_DOMAINS[op], dict(zip("xyz", numbers, strict=False))):
         return None
     value = mpmath.re(OPERATIONS[op].mpmath(*numbers))
     saturated = value == mpmath.nint(value) and op in _SATURATING and numbers[-1] != 0

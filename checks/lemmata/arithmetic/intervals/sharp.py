@@ -19,6 +19,9 @@ Box = Mapping[str, Interval]
 
 @lru_cache(maxsize=4096)
 def slope(formula: Expr, name: str) -> Expr:
+    """It is `unknown` where there is no rule. That has no variable in it, but must not be taken for a constant."""
+    if formula.op == "unknown":
+        return formula
     try:
         return derivative.slope(formula, name)
     except derivative.NoRuleError:

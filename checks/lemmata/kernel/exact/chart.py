@@ -12,6 +12,7 @@ from lemmata.language.build import FALSE, TRUE, ZERO
 from lemmata.language.tree import COMPARISONS, Expr, Sort
 
 _MOST_CELLS, _MOST_TERMS = 600, 2000
+_SMALL_COUNTS = frozenset(map(build.number, range(25)))
 
 
 class _CutError(Exception):
@@ -141,6 +142,8 @@ class _Piece:
             return build.call("exp", build.mul(args[1], self.of(build.call("log", args[0]))))
         if op in ("pow", "binomial") and args[1].free:
             raise UnsettledError
+        if op == "binomial" and args[1] in _SMALL_COUNTS:  # as a product it has a derivative
+            return build.mul(*(build.div(build.sub(args[0], k), k + 1) for k in range(int(args[1].value))))
         if self.of(OPERATIONS[op].domain(*args)) is not TRUE:
             return NO_VALUE
         # A function that is nowhere smooth on the cell has an argument that sits at the edge of its domain.

@@ -90,7 +90,8 @@ def _roots(ring: Ring, coefficients: dict[int, Poly]) -> list[Expr]:
 def antiderivative(algebra: Algebra, formula: Expr) -> Expr | None:
     """For sums of c*t^k*exp(a*t + b*t^2), with k whole unless a = b = 0, and of sines and cosines of a*t + b."""
     ring, terms = algebra.ring, []
-    for part, weight in ring.by_variable_part(algebra.normal(formula)).items():
+    c, monomial = algebra.factored(algebra.normal(formula))  # a factor above and below the line cancels
+    for part, weight in ring.by_variable_part(ring.product(monomial, c) if c else {}).items():
         wave = ring.single({part: Fraction(1)})
         if wave is not None and wave.kind in ("sin", "cos"):
             angle = wave.term.args[0]

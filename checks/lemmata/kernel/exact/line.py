@@ -140,6 +140,8 @@ class Line:
 
     def limit(self, formula: Expr, cell: Cell, upper: bool) -> Expr:
         """At one end, from inside. Each operation in a formula is continuous wherever it has a value."""
+        if cell.is_point:  # its box would be empty, and anything is true of an empty box
+            return self.at(formula, cell.low)
         end, done = cell.high if upper else cell.low, dict[Expr, Expr]()
 
         def visit(part: Expr) -> Expr:
@@ -148,7 +150,7 @@ class Line:
             if part not in done:
                 try:
                     args = [visit(arg) for arg in part.args]
-                    if part.op == "div" and end not in INFINITE_SIDE:
+                    if part.op == "div":
                         args = by_lhopital(part.args, args)
                     done[part] = self._limit_of_operation(part, args, cell)
                 except UnsettledError:
@@ -156,10 +158,11 @@ class Line:
             return done[part]
 
         def by_lhopital(sides: Sequence[Expr], limits: list[Expr]) -> list[Expr]:
-            """For 0/0, the limits of the first derivatives for which that of the denominator is real and not 0."""
+            """For 0/0 and oo/oo, the limits of the first derivatives where the denominator's is real and not 0."""
             later = limits
             for _ in range(4):
-                if any(self.exact.order(limit, ZERO) != {0} for limit in later):
+                vanish = end not in INFINITE_SIDE and all(self.exact.order(limit, ZERO) == {0} for limit in later)
+                if not (vanish or all(limit in INFINITE_SIDE for limit in later)):
                     return later if later[1] not in INFINITE_SIDE and self.exact.sign(later[1]) else limits
                 sides = [slope(side, T.name) for side in sides]
                 later = [visit(side) for side in sides]

@@ -130,6 +130,11 @@ class Algebra:
         c, monomial = self.factored(poly)
         if not c:
             return None
+        for index, power in monomial:
+            if not self.is_positive(index) and self.enclose_atom(index).negative:  # so its power is whole
+                mirror = self.ring.product(((index, 1),), -1)
+                swap = [(index, -power), (self.ring.atom(self.ring.render(mirror), "sum", mirror), power)]
+                c, monomial = -c if power % 2 else c, merged(monomial, tuple(swap))
         positive = tuple(entry for entry in monomial if self.is_positive(entry[0]))
         rest = self.ring.product(merged(monomial, raised(positive, -1)), 1 if c > 0 else -1)
         primes = merged(self._primes(abs(c.numerator)), raised(self._primes(c.denominator), -1))

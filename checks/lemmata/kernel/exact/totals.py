@@ -11,7 +11,7 @@ from lemmata.kernel.exact.line import Cell, Line, T
 from lemmata.kernel.exact.reckoner import INFINITE_SIDE, NO_VALUE
 from lemmata.language import build
 from lemmata.language.build import ONE, ZERO
-from lemmata.language.tree import Expr
+from lemmata.language.tree import Expr, subterms
 
 
 def series(line: Line, binder: Expr) -> Expr:
@@ -47,17 +47,16 @@ def _over_piece(line: Line, formula: Expr, cell: Cell) -> Expr:
     if formula is NO_VALUE or formula in INFINITE_SIDE:
         raise UnsettledError
     algebra = line.exact.algebra.over({T.name: line.box(cell)})
+    # Only with a wave can it change sign without end, so that its positive and negative parts may both be infinite.
+    may_oscillate = any(part.op in ("sin", "cos") and part.free for part in subterms(formula))
     with suppress(UnsettledError), line.ladder.share(0.3):
-        proposal = antiderivative(algebra, formula)
+        proposal = None if may_oscillate and not line.box(cell).bounded else antiderivative(algebra, formula)
         primitive = NO_VALUE if proposal is None else formula_on(line, proposal, cell)
-        if primitive is not NO_VALUE and not algebra.normal(build.sub(slope(primitive, T.name), formula)):
-            # Such an integrand cannot oscillate as it dies away, so this is no conditional convergence.
+        error = build.sub(slope(primitive, T.name), formula)
+        if primitive is not NO_VALUE and algebra.factored(algebra.normal(error))[0] == 0:
             return build.sub(line.limit(primitive, cell, True), line.limit(primitive, cell, False))
-    for shift in (
-        ZERO,
-        cell.low,
-        cell.high,
-    ):  # intervals can follow a singularity only at an end that they hold exactly
+    # Intervals can follow a singularity only at an end that they hold exactly.
+    for shift in (ZERO, cell.low, cell.high):
         if shift not in INFINITE_SIDE:
             moved = Cell(*(ZERO if end is shift else build.sub(end, shift) for end in (cell.low, cell.high)))
             integrand = build.substitute(formula, {T.name: build.add(T, shift)})

@@ -1,0 +1,1 @@
+"""Attempts to make Lemmata give a wrong verdict. See docs/soundness.md."""
