@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from lemmata.kernel.logic.binders import BOUNDS, POINTS, QUANTIFIERS, extreme_value
+from lemmata.kernel.logic.encoding import encode
+from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.terms import witness
 from lemmata.language import build
 from lemmata.language.tree import Expr, Sort, subterms
@@ -43,7 +45,7 @@ def _patterns(binder: Expr) -> list[tuple[Expr, Polynomial, Fraction]]:
     for part in subterms(*build.scoped_at(binder, _LOCAL), enter=lambda part: _LOCAL.name in part.free):
         applied = _LOCAL.name in part.free and is_pointwise(part) and part.op not in ("neg", "real", "abs")
         if applied and not any(name.startswith("#") for name in part.free):
-            inside = expanded(part.args[-1])
+            inside = expanded(argument(part))
             if solved(inside, _LOCAL) is not None:
                 slope = inside[single(_LOCAL)]
                 found[head(part), key(inside)] = (part, plus(inside, {single(_LOCAL): slope}, -1), slope)
@@ -54,7 +56,7 @@ def _patterns(binder: Expr) -> list[tuple[Expr, Polynomial, Fraction]]:
 def _matched(binder: Expr, index: int, atom: Expr) -> tuple[Expr, tuple[tuple[Hashable, Hashable], ...]]:
     """The point at which one pattern becomes this atom, and there the head and the place of each pattern."""
     _, offset, slope = _patterns(binder)[index]
-    place = plus({}, plus(expanded(atom.args[-1]), offset, -1), 1 / slope)
+    place = plus({}, plus(expanded(argument(atom)), offset, -1), 1 / slope)
     point = argument(atom) if slope == 1 and not offset else written(place)
     return point, tuple((head(part), key(plus(a, place, b))) for part, a, b in _patterns(binder))
 
@@ -125,6 +127,25 @@ def at_points(pool: Pool, binder: Expr, named: list[Expr], reach: int) -> None:
         pool.rule("at-a-point", binder, point, of_goal=of_goal)
         if binder.op in POINTS and (point in named or (point is guesses[0] and not _patterns(binder))):
             _propose(pool, binder, point)
+
+
+def admit_constants(pool: Pool, binder: Expr) -> None:
+    """The values in its body that do not vary, such as the u(x) of all(u(t) <= u(x) for t in Reals)."""
+    for part in subterms(*build.scoped_at(binder, _LOCAL), enter=lambda part: _LOCAL.name in part.free):
+        if part.sort is Sort.REAL and not any(name == _LOCAL.name or name[0] == "#" for name in part.free):
+            pool.notice(encode(part).plain)
+
+
+def seek_zero(pool: Pool, binder: Expr) -> None:
+    """For a goal that an equation has a solution between two numbers."""
+    low, high, _, body = binder.args
+    if binder.op == "any" and body.op == "eq" and _of_goal(pool, binder) and low.never_infinite and high.never_infinite:
+
+        def excess(t: Expr) -> Expr:  # level beyond the ends, where the two sides need not have values
+            inside = build.call("min", build.call("max", t, low), high)
+            return build.substitute(build.sub(*body.args), {binder.bound.name: inside})
+
+        pool.fact("intermediate-value", normal(build.function(excess)), low, high, build.ZERO)
 
 
 def _propose(pool: Pool, binder: Expr, point: Expr) -> None:

@@ -1,7 +1,7 @@
 """Looks for a way to close one goal: with the solver, or by bounds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from lemmata.arithmetic.operations import OPERATIONS, Trend
@@ -15,6 +15,7 @@ from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
 from lemmata.prove.bounds import prove_by_bounds
 from lemmata.prove.growth import multiply_through, saturate, stages
+from lemmata.prove.induction import counter, induct
 from lemmata.prove.models import Model, instance_from
 from lemmata.prove.pool import Pool
 
@@ -56,6 +57,8 @@ class Closer:
                     return closing
             if self.model is not None and not pool.quiet and stage:  # nothing is left out, so the model is a real one
                 return None
+            if stage == 1 and (closing := self.by_induction()) is not None:
+                return closing
             if stage == 1 and bounds_first and (closing := self.bounded()) is not None:
                 return closing
             if self.patience <= 0 and stage:
@@ -73,6 +76,17 @@ class Closer:
                 return
             saturate(pool, [])
             yield _TO_REFINE
+
+    def by_induction(self) -> Closing | None:
+        variable = counter(self.obligation)
+        if variable is None:
+            return None
+        pool = Pool(self.claim, self.obligation.context.variables, _MOST_LEMMAS * self.effort)
+        apart = replace(self, instances=[])  # its failures say nothing of the goal
+        for _ in induct(pool, self.obligation, variable):
+            if apart.patience > 0 and (closing := apart.decide(pool, _SCHEDULE)) is not None:
+                return closing
+        return None
 
     def bounded(self) -> Closing | None:
         context, goal = self.obligation.context, self.obligation.goal

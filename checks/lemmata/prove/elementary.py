@@ -32,6 +32,7 @@ _FURTHER = {
 }
 _SUMS = {"exp": "exp-of-sum", "sin": "angle-sum", "cos": "angle-sum"}
 _TANGENTS = {"exp": "exp-tangent", "log": "log-tangent"}
+_ODD = ("erf", "erfc", "sinh", "tanh", "asin")  # about their value at 0, which tells their sign
 _FEW = 8
 
 
@@ -43,6 +44,8 @@ def alone(pool: Pool, atom: Expr) -> None:
         pool.rule("short-of-limits", atom, quiet=quiet)
     for name in _ALWAYS.get(atom.op, ()):
         pool.fact(name, *atom.args, quiet=quiet)
+    if atom.op in _ODD and not quiet:
+        pool.admit(build.call(atom.op, 0))
     if atom.op == "log":
         _split_logarithm(pool, atom.args[0], quiet)
     if atom.op == "pow":
@@ -122,6 +125,9 @@ def together(pool: Pool, atoms: list[Expr], reach: int) -> None:
             pool.rule("congruence", first, second)
     if op == "pow":
         _powers_together(pool, atoms)
+    for first, second in combinations(atoms, 2) if op == "pow" and reach else ():
+        if constant(plus(expanded(first.args[1]), expanded(second.args[1]))) == 1:
+            pool.standard("weighted-means", first.args[0], second.args[0], first.args[1], second.args[1])
     if len(atoms[0].args) > 1:
         return
     for first, second in permutations(atoms, 2):

@@ -11,7 +11,7 @@ from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.steps import Obligation
 from lemmata.language import build
 from lemmata.language.tree import COMPARISONS, Expr, Sort, conjuncts, node
-from lemmata.prove import binders, elementary, laws
+from lemmata.prove import binders, elementary, integrals, laws, slopes
 from lemmata.prove.polynomials import expanded, single, solved, written
 from lemmata.prove.pool import Pool, head, is_pointwise, occurrences
 
@@ -43,6 +43,10 @@ def stages(pool: Pool, obligation: Obligation, reach: int) -> Iterator[None]:
         pool.notice(is_true(hypothesis.expr))
     saturate(pool, named)
     yield
+    yield from widenings(pool, named, reach)
+
+
+def widenings(pool: Pool, named: list[Expr], reach: int) -> Iterator[None]:
     for level in range(1, reach + 1):
         _widen(pool, named, level)
         saturate(pool, named, level)
@@ -81,14 +85,24 @@ def _widen(pool: Pool, named: list[Expr], reach: int) -> None:
     for atom in list(pool.quiet):
         if atom.op in _RANGING:
             binders.at_points(pool, atom, named, reach)
+            if reach == 1 and not pool.quiet[atom]:
+                binders.admit_constants(pool, atom)
+                binders.seek_zero(pool, atom)
+                slopes.widen(pool, atom)
         elif pool.quiet[atom]:
             continue
         elif atom.op in OPERATIONS:
             elementary.widen(pool, atom)
-        elif atom.op == "shape" and atom.data == "symmetric_about":
-            laws.reflect(pool, atom, reach)
+        elif atom.op == "shape":
+            if atom.data == "symmetric_about":
+                laws.reflect(pool, atom, reach)
+            laws.widen_shape(pool, atom, reach)
+        elif atom.op == "method" and atom.data in ("mean", "var") and reach == 1:
+            laws.bound_tails(pool, atom)
         elif atom.op == "sum":
             pool.rule("last-term", atom, quiet=reach > 1)
+        elif atom.op == "integral":
+            integrals.widen(pool, atom)
         elif atom.op == "member":
             laws.as_members(pool, atom, reach)
         elif atom.op == "method" and atom.data == "expect":
@@ -137,6 +151,8 @@ def _alone(pool: Pool, atom: Expr) -> None:
         laws.as_members(pool, atom, 0)
     elif atom.op == "sum" and not (atom.args[0].free or atom.args[1].free):
         _write_out(pool, atom)
+    elif atom.op == "diff":
+        slopes.alone(pool, atom)
     elif atom.op == "opaque":
         pool.rule("unfolding", atom, quiet=pool.quiet[atom])
 

@@ -2,24 +2,25 @@
 
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 
 from lemmata.kernel.logic.functions import points_needed, value_at
 from lemmata.language import build
 from lemmata.language.builtins import FUNCTION_SHAPES
-from lemmata.language.tree import Expr, Sort
+from lemmata.language.tree import Expr, Sort, subterms
+from lemmata.prove import slopes
 from lemmata.prove.binders import guessed_range, matches
 from lemmata.prove.polynomials import CONSTANT, Monomial, Polynomial, constant, expanded, key, plus, written
 from lemmata.prove.pool import Occurrence, Pool, argument, head
 
-_MOST_TRIPLES, _MOST_COMPARED = 130, 6
+_MOST_TRIPLES, _MOST_COMPARED, _FEW_POINTS = 130, 6, 5
 _ALONE = {
     "cdf": ("cdf-range",),
     "pmf": ("atom",),
     "pdf": ("density-range",),
     "ppf": ("quantile-range", "quantile-inverts"),
     "mean": ("mean",),
-    "var": ("variance",),
+    "var": ("variance", "finite-variance"),
 }
 
 
@@ -71,6 +72,10 @@ def compare_expectations(pool: Pool, atoms: list[Expr]) -> None:
         pool.fact("expectation-is-linear", law, w, build.ONE, u, build.ZERO, u, build.ZERO, quiet=True)
 
 
+def _has_formula(function: Expr) -> bool:
+    return function.op == "lambda" and not any(part.op in ("apply", "method") for part in subterms(function))
+
+
 def shape_alone(pool: Pool, shape: Expr) -> None:
     laws = [arg for arg in shape.args if arg.sort is Sort.LAW]
     for law in laws:
@@ -82,10 +87,14 @@ def shape_alone(pool: Pool, shape: Expr) -> None:
     if shape.name == "dominates":
         pool.fact("dominance", *laws[::-1])
     if not laws and Occurrence(shape, False) in pool.senses:
+        by_slope = _has_formula(shape.args[0])
         if shape.name == "continuous":
             pool.rule("continuity", shape, quiet=True)
         else:
-            pool.rule("shape-fails-at", shape, quiet=pool.quiet[shape])
+            pool.rule("shape-fails-at", shape, quiet=pool.quiet[shape] or by_slope)
+            if by_slope:
+                pool.rule("shape-from-slope", shape, quiet=True)
+                pool.rule("continuity", build.shape("continuous", *shape.args), quiet=True)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -138,6 +147,7 @@ def shape_at_points(pool: Pool, shape: Expr, named: list[Expr], reach: int) -> N
         triples = _MOST_TRIPLES if reach or len(points) <= 3 else 0  # they are many, and not linear
         for chosen in islice(ordered, triples if points_needed(shape) == 3 else None):
             pool.rule("shape-at", shape, *chosen)
+        slopes.along_shape(pool, shape, points)
     if shape.name == "mlrp" and first.op == last.op == "variable":
         for x, y in permutations(_points(pool, "pdf", first), 2):
             pool.fact("likelihood-ratio", first, last, x, y)
@@ -151,6 +161,78 @@ def reflect(pool: Pool, shape: Expr, reach: int) -> None:
         if reach or key(image) in pool.families[head(atom)]:
             pool.admit(build.method("cdf", law, written(image)))
             pool.fact("symmetry", law, centre, argument(atom), quiet=True)
+
+
+def widen_shape(pool: Pool, shape: Expr, reach: int) -> None:
+    """What is seldom needed, or brings in new terms."""
+    first, last = shape.args[0], shape.args[-1]
+    if shape.name in FUNCTION_SHAPES and _has_formula(first) and Occurrence(shape, False) in pool.senses:
+        pool.rule("shape-from-slope" if reach == 1 else "shape-fails-at", shape)
+    if shape.name.endswith("mlrp") and Occurrence(shape, False) in pool.senses:
+        pool.fact("likelihood-ratio-fails", first, last)
+    if Occurrence(shape, True) not in pool.senses:
+        return
+    if shape.name == "symmetric_about":
+        for x in _points(pool, "pdf", first):
+            pool.fact("symmetric-density", first, last, x)
+        if build.method("mean", first) in pool.quiet:
+            pool.standard("symmetric-mean", first, last)
+    elif shape.name.endswith("log_concave"):
+        _log_concave_at(pool, first)
+    elif shape.name.endswith("mlrp"):
+        _ordered_by_ratio(pool, first, last)
+    elif shape.name == "dominates":
+        for atom in pool.loud(("method", "expect", first)):
+            pool.fact("dominant-expectation", last, first, atom.args[1])
+    elif shape.name in FUNCTION_SHAPES and shape.name.startswith("strictly") and first.op == "variable" and reach == 1:
+        _show_strictness(pool, shape)
+
+
+def _show_strictness(pool: Pool, shape: Expr) -> None:
+    """It takes two points, or for convexity a third between them."""
+    function, low, high = shape.args
+    points = [argument(atom) for atom in pool.loud(("apply", None, function))]
+    if len(points) < 2:
+        start = low if low is not build.MINUS_OO else build.ZERO if high is build.OO else build.sub(high, 1)
+        points = [start, build.add(start, 1) if high is build.OO else high]
+    if points_needed(shape) == 3 and len(points) <= 3:
+        points += [build.div(build.add(x, y), 2) for x, y in combinations(points, 2)]
+    for point in points:
+        pool.admit(build.apply(function, point))
+
+
+def _log_concave_at(pool: Pool, law: Expr) -> None:
+    points = _points(pool, "pdf", law)[:_FEW_POINTS]
+    places = {key(expanded(point)) for point in points}
+    for x, y, z in permutations(points, 3):
+        if _may_rise(x, y, z):
+            pool.fact("log-concave-has-no-dip", law, x, y, z)
+            step = plus(expanded(y), expanded(x), -1)
+            if key(plus(expanded(z), step, -1)) in places:
+                pool.fact("log-concave-ratio", law, y, z, written(step))
+    for x, y in permutations(points, 2) if _points(pool, "cdf", law) else ():
+        if _may_rise(x, y):
+            pool.standard("log-concave-tails", law, x, y)
+
+
+def _ordered_by_ratio(pool: Pool, lower: Expr, upper: Expr) -> None:
+    for x in _points(pool, "cdf", lower)[:_FEW_POINTS]:
+        pool.standard("ratio-orders-laws", lower, upper, x)
+        if build.method("pdf", lower, x) in pool.quiet:
+            pool.standard("ratio-orders-hazards", lower, upper, x)
+
+
+def bound_tails(pool: Pool, moment: Expr) -> None:
+    """By a mean or a variance."""
+    law = moment.args[0]
+    points, mean = _points(pool, "cdf", law)[:_FEW_POINTS], build.method("mean", law)
+    for low, x in product(points, repeat=2) if moment.name == "mean" else ():
+        if low is x or _may_rise(low, x):
+            pool.standard("markov", law, low, x)
+    for x in points if moment.name == "var" else ():
+        gap, image = written(expanded(build.sub(x, mean))), written(expanded(build.sub(build.mul(2, mean), x)))
+        pool.standard("chebyshev", law, image, x, gap)
+        pool.standard("chebyshev", law, x, image, build.neg(gap))
 
 
 def as_members(pool: Pool, membership: Expr, reach: int) -> None:

@@ -9,22 +9,32 @@ from lemmata.claims.claim import Claim
 from lemmata.kernel.logic import smt
 from lemmata.kernel.logic.encoding import Part, encode, is_true
 from lemmata.kernel.logic.rules import CLAIM, FACT, Use, lemma
+from lemmata.kernel.logic.statements import citable_by
 from lemmata.kernel.logic.terms import witness
 from lemmata.language.domains import Variable
-from lemmata.language.tree import COMPARISONS, Bound, Expr, Sort
+from lemmata.language.tree import COMPARISONS, Bound, Expr, Sort, subterms
 from lemmata.prove.polynomials import expanded, key
 
 _POINTWISE = ("cdf", "pdf", "pmf", "ppf")
+_OF_BODIES = ("at-a-point", "deciding-point", "first-failure")
 
 
 def head(atom: Expr) -> Hashable:
     """What is applied, as opposed to the numbers that it is applied to."""
+    if atom.op == "diff" and is_pointwise(atom):
+        return atom.op, atom.data, atom.args[1]
     subjects = [arg for arg in atom.args[:1] if arg.op == "variable" and arg.sort is not Sort.REAL]
     return (atom.op, None if isinstance(atom.data, Bound) else atom.data, *subjects)
 
 
+def _variables(term: Expr) -> Iterator[Expr]:
+    return (part for part in subterms(term) if part.op == "variable")
+
+
 def is_pointwise(atom: Expr) -> bool:
-    """Whether it is a function of its last argument alone."""
+    """Whether it is a function of its `argument` alone."""
+    if atom.op == "diff":
+        return all(part.sort is not Sort.REAL or part.name[0] == "#" for part in _variables(atom.args[1]))
     if atom.op in ("apply", "method"):
         return atom.args[0].op == "variable" and (atom.op == "apply" or atom.data in _POINTWISE)
     return atom.data is None and len(atom.args) == 1 and atom.sort is Sort.REAL
@@ -35,11 +45,11 @@ def place(atom: Expr) -> Hashable:
     """The same for two atoms with one head if their arguments are plainly equal."""
     if atom.op == "pow":
         return tuple(key(expanded(arg)) for arg in atom.args)
-    return key(expanded(atom.args[-1])) if is_pointwise(atom) else atom
+    return key(expanded(argument(atom))) if is_pointwise(atom) else atom
 
 
 def argument(atom: Expr) -> Expr:
-    point = atom.args[-1]
+    point = atom.args[0 if atom.op == "diff" else -1]
     return point.args[0] if point.op == "real" else point
 
 
@@ -96,6 +106,10 @@ class Pool:
     def fact(self, name: str, *terms: Expr, quiet: bool = False) -> None:
         self.use(Use(FACT + name, terms), quiet)
 
+    def standard(self, name: str, *terms: Expr) -> None:
+        if f"standard/{name}" in citable_by(self.claim):
+            self.use(Use(f"{CLAIM}standard/{name}", terms))
+
     def rule(self, name: str, *terms: Expr, quiet: bool = False, of_goal: bool = False) -> None:
         self.use(Use(name, terms), quiet, of_goal)
 
@@ -111,7 +125,7 @@ class Pool:
             self.lemmas[use] = formula
             self.changes += 1
             self.notice(formula, quiet)
-            if condition.nesting or use.name in ("at-a-point", "deciding-point") or use.name.startswith(CLAIM):
+            if condition.nesting or use.name in _OF_BODIES or use.name.startswith(CLAIM):
                 self.listen(condition, True, of_goal, use.terms[0] if use.terms else None)
 
     def listen(self, condition: Expr, sense: bool, of_goal: bool, subject: Expr | None = None) -> None:

@@ -27,8 +27,9 @@ def require(condition: object) -> None:
 
 @lru_cache(maxsize=4096)
 def is_plain(term: Expr) -> bool:
-    """Whether it is made of numbers, variables and continuous operations alone."""
-    return all(part.op in _CONTINUOUS or part.op in ("number", "variable", "pi") for part in subterms(term))
+    """Whether it is made of numbers, variables and operations alone, and each operation on a variable is continuous."""
+    inner = (part for part in subterms(term) if part.op not in ("number", "variable", "pi"))
+    return all(part.op in (_CONTINUOUS if part.free else OPERATIONS) for part in inner)
 
 
 def outer_parts(expr: Expr) -> list[Expr]:
@@ -123,7 +124,7 @@ def read_term(text: object, names: Sequence[str]) -> Expr:
     require(isinstance(text, str) and len(text) <= _LONGEST_TEXT)
     stack: list[Expr] = []
     for word in str(text).split():
-        if word in _CONTINUOUS:
+        if word in OPERATIONS:
             count = OPERATIONS[word].arity
             require(len(stack) >= count)
             stack[-count:] = [build.call(word, *stack[-count:])]
@@ -132,7 +133,7 @@ def read_term(text: object, names: Sequence[str]) -> Expr:
             stack.append(build.PI if word == "pi" else build.variable(word))
         else:
             stack.append(build.number(read_rational(word)))
-    require(len(stack) == 1)
+    require(len(stack) == 1 and is_plain(stack[0]))
     return stack[0]
 
 

@@ -71,6 +71,17 @@ def deciding_point(binder: Expr) -> Expr:
     return given([sense(binder)], _qualifies(binder, point), sense(_body(binder, point)))
 
 
+def first_failure(binder: Expr) -> Expr:
+    """A false `all` over the integers from some number on fails at a first one."""
+    require(binder.op == "all" and binder.bound.integer, "this is not an `all` over integers")
+    low, first = binder.args[0], witness("first fails", binder)
+    before = build.sub(first, 1)
+    fails = both(_in_set(binder, first), negate(_body(binder, first)))
+    at_start = implies(eq(first, low), negate(_body(binder, low)))
+    holds_before = implies(_in_set(binder, before), _body(binder, before))
+    return given([negate(binder), finite(low)], fails, at_start, holds_before)
+
+
 def approach(binder: Expr, level: Expr) -> Expr:
     """If a `sup` is above a level, so is its body at some point. Likewise for an `inf` and below."""
     require(binder.op in BOUNDS, "this is not a sup or an inf")

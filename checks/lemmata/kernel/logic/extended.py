@@ -116,6 +116,9 @@ def greatest(a: Value, b: Value) -> Value:
 
 
 def floor(a: Value) -> Value:
+    if a.plain.op == "+" and a.plain.args[1].op == "number" and a.plain.args[1].value.denominator == 1:
+        rest, shift = a.plain.args  # the fewer whole symbols, the better the solver does
+        return replace(a, plain=smt.add(floor(Value(rest)).plain, shift))
     whole = smt.make("Int", data=("floor", a.plain))
     whole.meaning = both(smt.compare("<=", whole, a.plain), smt.compare("<", a.plain, smt.add(whole, ONE)))
     return replace(a, plain=whole)

@@ -8,7 +8,7 @@ from typing import Any
 from lemmata.claims.claim import Claim
 from lemmata.kernel.logic.normal import normal
 from lemmata.kernel.logic.rules import CLAIM, FACT, Use
-from lemmata.kernel.logic.statements import facts
+from lemmata.kernel.logic.statements import citable_by, facts
 from lemmata.language.documents import expression_text
 from lemmata.language.elaborate import read_formula
 from lemmata.language.errors import InputError, suggestion
@@ -44,7 +44,7 @@ def read_hints(step: Mapping[str, Any], claim: Claim, scope: Scope, names: Colle
         elif (found := _source(name, claim, text)) is not None:
             hints += Hints(uses=(Use(found[0], _values(found[1], arguments, scope, text)),))
         elif claim.origin.key:  # a varied claim has no key, and may have lost the assumption of this name
-            known = [*names, *claim.citable, *(key.partition("/")[2] for key in claim.citable), *facts()]
+            known = [*names, *claim.citable, *(key.partition("/")[2] for key in citable_by(claim)), *facts()]
             problem = f"`{name}` is not an assumption, an earlier step or claim, or a fact"
             raise InputError(problem + suggestion(name, known), text)
     return hints
@@ -74,6 +74,8 @@ def _source(name: str, claim: Claim, text: str) -> tuple[str, Claim] | None:
         raise InputError(f"`{name}` could be {' or '.join(found)}; write its id in full", text)
     if found:
         return CLAIM + found[0], claim.citable[found[0]]
+    if (standard := f"standard/{name.removeprefix('standard/')}") in citable_by(claim):
+        return CLAIM + standard, citable_by(claim)[standard]
     key = name.removeprefix("facts/")
     return (FACT + key, facts()[key]) if key in facts() else None
 

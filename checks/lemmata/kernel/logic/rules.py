@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from lemmata.claims.claim import Claim
-from lemmata.kernel.logic import binders, functions, normal, statements
+from lemmata.kernel.logic import binders, functions, normal, slopes, statements
 from lemmata.kernel.logic.terms import finite, given, require
 from lemmata.language import build
 from lemmata.language.tree import COMPARISONS, Expr, Sort
@@ -58,6 +58,7 @@ RULES: dict[str, Rule] = {
     "at-a-point": Rule(binders.at_point, ("nn", "tn")),
     "has-a-value": Rule(binders.has_value, ("n", "t")),
     "deciding-point": Rule(binders.deciding_point, ("t",)),
+    "first-failure": Rule(binders.first_failure, ("t",)),
     "least-upper-bound": Rule(binders.approach, ("nn",)),
     "attained": Rule(binders.attained, ("n",)),
     "least-point": Rule(binders.least_point, ("nn",)),
@@ -66,6 +67,10 @@ RULES: dict[str, Rule] = {
     "shape-at": Rule(functions.shape_at, ("tnn", "tnnn")),
     "shape-fails-at": Rule(functions.shape_fails_at, ("t",)),
     "continuity": Rule(functions.continuity, ("t",)),
+    "real-rate": Rule(slopes.real_rate, ("n",)),
+    "chain-rule": Rule(slopes.chain_rule, ("n",)),
+    "shape-from-slope": Rule(slopes.shape_from_slope, ("t",)),
+    "slope-of-shape": Rule(slopes.slope_of_shape, ("tnn",)),
     "trend": Rule(functions.trend, ("nn",)),
     "short-of-limits": Rule(functions.short_of_limits, ("n",)),
     "rational-power": Rule(functions.rational_power, ("n",)),
@@ -78,8 +83,9 @@ def cited(use: Use, claim: Claim) -> Claim | None:
     """The claim that a use takes for granted, which has to be proved too."""
     if not use.name.startswith(CLAIM):
         return None
-    require(use.name.removeprefix(CLAIM) in claim.citable, f"{claim.id} cannot cite the {use.name}")
-    return claim.citable[use.name.removeprefix(CLAIM)]
+    name, citable = use.name.removeprefix(CLAIM), statements.citable_by(claim)
+    require(name in citable, f"{claim.id} cannot cite the {use.name}")
+    return citable[name]
 
 
 def lemma(use: Use, claim: Claim) -> Expr:

@@ -1,5 +1,6 @@
 """A claim as a formula: what it takes for granted, and what it says of particular terms once it is proved."""
 
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -14,11 +15,25 @@ from lemmata.language.domains import Domain
 from lemmata.language.tree import Expr, Sort, node
 
 
+def _bundled(name: str) -> list[Claim]:
+    return load_text(files("lemmata.kernel.logic").joinpath(f"{name}.claim.toml").read_text(encoding="utf-8"), name)
+
+
 @cache
 def facts() -> dict[str, Claim]:
     """The textbook facts, by name. They are the only claims that are taken without a proof."""
-    text = files("lemmata.kernel.logic").joinpath("facts.claim.toml").read_text(encoding="utf-8")
-    return {claim.origin.key: claim for claim in load_text(text, "facts")}
+    return {claim.origin.key: claim for claim in _bundled("facts")}
+
+
+@cache
+def standard_lemmas() -> dict[str, Claim]:
+    """By id. Like any cited claim, each counts only with its proof."""
+    return {claim.id: claim for claim in _bundled("standard")}
+
+
+def citable_by(claim: Claim) -> Mapping[str, Claim]:
+    """No chain of these leads back to the claim: a standard lemma may cite only those before it."""
+    return claim.citable if claim.id in standard_lemmas() else {**standard_lemmas(), **claim.citable}
 
 
 def _is_valid(law: Expr) -> Expr:

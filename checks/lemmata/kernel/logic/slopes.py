@@ -1,0 +1,76 @@
+"""Derivatives of functions that are only names. Each rule gives a condition that has the value true."""
+
+from lemmata.arithmetic.derivative import NoRuleError, slope, smooth
+from lemmata.arithmetic.operations import OPERATIONS
+from lemmata.kernel.logic.functions import points_needed, value_at
+from lemmata.kernel.logic.normal import normal
+from lemmata.kernel.logic.terms import between, defined, finite, given, require, witness
+from lemmata.language import build
+from lemmata.language.tree import Expr, Sort, node
+
+
+def _rate(body: Expr, local: Expr, point: Expr) -> Expr:
+    return normal(build.bind("diff", Sort.REAL, local, (point,), (body,), False))
+
+
+def rate_at(function: Expr, point: Expr) -> Expr:
+    t = build.fresh()
+    return _rate(value_at(function, t), t, point)
+
+
+def real_rate(rate: Expr) -> Expr:
+    """A derivative that has a value is a real number, and so is the function there."""
+    require(rate.op == "diff", "this is not a derivative")
+    point = rate.args[0]
+    return given([defined(rate), finite(point)], finite(rate), finite(build.scoped_at(rate, point)[0]))
+
+
+def chain_rule(rate: Expr) -> Expr:
+    """The derivative of f(a, b) is f_a*a' + f_b*b', where a and b have derivatives and f is differentiable."""
+    require(rate.op == "diff", "this is not a derivative")
+    t, point = build.fresh(), rate.args[0]
+    (body,) = build.scoped_at(rate, t)
+    inner = {index: arg for index, arg in enumerate(body.args) if t.name in arg.free}
+    plain = all(arg.sort is Sort.REAL and index < body.first_scoped for index, arg in inner.items())
+    if not plain or (body.op not in (*OPERATIONS, "apply", "method", "diff")):
+        return build.TRUE
+    slots = {index: build.fresh() for index in inner}
+    outer = node(body.op, body.sort, tuple(slots.get(index, arg) for index, arg in enumerate(body.args)), body.data)
+    values = {slots[index].name: build.substitute(arg, {t.name: point}) for index, arg in inner.items()}
+    try:
+        regular = smooth(outer, list(values)) if body.op in OPERATIONS else build.TRUE
+        partials = [
+            slope(outer, slot.name) if body.op in OPERATIONS else _rate(outer, slot, slot) for slot in slots.values()
+        ]
+    except NoRuleError:
+        return build.TRUE
+    outer, regular, *partials = map(normal, build.substitute_all([outer, regular, *partials], values))
+    rates = [_rate(arg, t, point) for arg in inner.values()]
+    total = build.add(*map(build.mul, partials, rates))
+    return given([*map(finite, [point, *values.values(), *rates, outer, total]), regular], build.eq(rate, total))
+
+
+def shape_from_slope(shape: Expr) -> Expr:
+    """A continuous real function on an interval is monotone if its derivative keeps its sign between the ends, and
+    convex or concave if its second derivative does: strictly so, if that is never 0."""
+    monotone, (function, low, high) = points_needed(shape) == 2, shape.args
+    s, t, point, gap = build.fresh(), build.fresh(), witness("slope fails at", shape), witness("undefined at", shape)
+    first = build.bind("diff", Sort.REAL, t, (s,), (value_at(function, t),), False)
+    rate = rate_at(function, point) if monotone else _rate(first, s, point)
+    order = build.lt if shape.name.startswith("strictly") else build.le
+    signed = order(0, rate) if shape.name.endswith(("increasing", "convex")) else order(rate, 0)
+    inside = build.both(build.lt(low, point), build.lt(point, high))
+    real = build.implies(between(gap, low, high), finite(value_at(function, gap)))
+    continuous = build.shape("continuous", *shape.args)
+    return given([defined(low), defined(high), real, continuous, build.implies(inside, signed)], shape)
+
+
+def slope_of_shape(shape: Expr, x: Expr, y: Expr) -> Expr:
+    """On an interval with two points, the derivative of a monotone function has its sign, a convex function lies
+    above each tangent, and a concave one below it: strictly so, if it is strictly convex or concave."""
+    monotone, (function, low, high) = points_needed(shape) == 2, shape.args
+    rate, at_x, at_y = rate_at(function, x), value_at(function, x), value_at(function, y)
+    sides = (build.ZERO, rate) if monotone else (build.add(at_x, build.mul(rate, build.sub(y, x))), at_y)
+    order = build.lt if shape.name.startswith("strictly") and not monotone else build.le
+    premises = [shape, between(x, low, high), between(y, low, high), build.ne(x, y), *map(finite, (rate, at_x, at_y))]
+    return given(premises, order(*(sides if shape.name.endswith(("increasing", "convex")) else sides[::-1])))

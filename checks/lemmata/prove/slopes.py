@@ -1,0 +1,51 @@
+"""Which rules and facts about derivatives of functions that are only names are worth stating."""
+
+from itertools import permutations
+
+from lemmata.kernel.logic.slopes import rate_at
+from lemmata.language import build
+from lemmata.language.tree import Expr, subterms
+from lemmata.prove.pool import Pool, argument, is_pointwise
+
+_FEW = 4
+
+
+def alone(pool: Pool, rate: Expr) -> None:
+    quiet, (point, body) = pool.quiet[rate], rate.args
+    pool.rule("real-rate", rate, quiet=True)
+    if not (body.args and is_pointwise(body) and argument(body).op == "variable"):
+        pool.rule("chain-rule", rate, quiet=quiet)
+    elif body.op == "method" and body.data == "cdf":
+        pool.fact("slope-of-cdf", body.args[0], point, quiet=quiet)
+        pool.fact("log-concave-is-continuous", body.args[0], quiet=True)
+
+
+def along_shape(pool: Pool, shape: Expr, points: list[Expr]) -> None:
+    """`points` are those at which the function's values are in the problem."""
+    function, low, high = shape.args
+    rates = [atom for atom in pool.atoms("diff") if not pool.quiet[atom]]
+    places = [atom.args[0] for atom in rates if atom is rate_at(function, atom.args[0])]
+    for x in places:
+        if shape.name.endswith("creasing"):  # any second point shows that the interval has a length
+            others = [build.sub(x, 1) if low is build.MINUS_OO else low, build.add(x, 1) if high is build.OO else high]
+        else:
+            others = [*points, *places]
+        for y in others:
+            if y is not x:
+                pool.rule("slope-of-shape", shape, x, y, quiet=shape.name.endswith("creasing"))
+
+
+def widen(pool: Pool, binder: Expr) -> None:
+    """A binder may bound a derivative everywhere, or say that a point is the best."""
+    applied = [part.args[0] for part in subterms(binder) if part.op == "apply"]
+    for function in dict.fromkeys(applied):
+        points = [argument(atom) for atom in pool.loud(("apply", None, function))][:_FEW]
+        if any(part.op == "diff" for part in subterms(binder)):
+            for x, y in permutations(points, 2):
+                pool.fact("mean-value", function, x, y)
+            continue
+        for rate in pool.atoms("diff"):
+            x, (low, high) = rate.args[0], binder.args[:2]
+            if not pool.quiet[rate] and rate is rate_at(function, x):
+                ends = build.sub(x, 1) if low is build.MINUS_OO else low, build.add(x, 1) if high is build.OO else high
+                pool.fact("stationary-point", function, x, *ends)
