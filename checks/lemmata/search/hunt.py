@@ -27,7 +27,7 @@ from lemmata.search.shrinking import Candidate, is_moderate, mouthful, shrink
 _STEPS_FOR_A_FAILURE, _STEPS_FOR_A_DOUBT, _STEPS_FOR_A_ROUTINE_LOOK = 1_500_000, 60_000, 6000
 _OVERDRAFT = 500_000
 _WORK_TO_SHRINK, _WORK_TO_EXAMINE = 2_400_000, 100_000
-_MOST_UNSETTLED = {Seems.FALSE: 4, Seems.STRICT_TIE: 3, Seems.UNDEFINED: 3}
+_MOST_UNSETTLED = {Seems.FALSE: 3, Seems.STRICT_TIE: 2, Seems.UNDEFINED: 2}
 _MOST_FALSE_ALARMS = 40
 
 
@@ -75,7 +75,8 @@ class Hunt:
     work_to_shrink: float = _WORK_TO_SHRINK
     routine_trials: int = 0
     routine_steps: float = 0.0
-    setbacks: Counter[tuple[Seems, bool]] = field(default_factory=Counter)
+    unsettled: Counter[tuple[Seems, bool]] = field(default_factory=Counter)  # by kind, and by whether it was plain
+    false_alarms: Counter[Seems] = field(default_factory=Counter)
     closest: tuple[float, Plan, Row] | None = None
     equalities: list[tuple[float, Plan, Row]] = field(default_factory=list)
     plainest: list[tuple[float, Plan, Row]] = field(default_factory=list)
@@ -211,22 +212,23 @@ class Hunt:
         seems = candidate.seems
         if seems not in _MOST_UNSETTLED or (seems is Seems.UNDEFINED and self.found.undefined):
             return seems
-        if self.setbacks[seems, True] >= _MOST_UNSETTLED[seems] or self.setbacks[seems, False] >= _MOST_FALSE_ALARMS:
+        plain = mouthful(candidate.plan, candidate.row) <= 1.5 * len(candidate.row) + 2
+        patience = 1 if self.proved else _MOST_UNSETTLED[seems] + 2 * plain
+        if self.unsettled[seems, plain] >= patience or self.false_alarms[seems] >= _MOST_FALSE_ALARMS:
             return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
         if seems is Seems.STRICT_TIE and not is_moderate(candidate.row):
             return seems  # in large or tiny numbers, a tie is nearly always saturation
         # The kernel is slow on long numbers, so a long instance is shrunk before it is asked.
-        plain = mouthful(candidate.plan, candidate.row) <= 1.5 * len(candidate.row) + 2
         asked = plain or (seems is not Seems.STRICT_TIE and (self.proved or not candidate.plan.has_binders))
         finding = self._examined(candidate) if asked else Unsettled("")
         if isinstance(finding, Holds | Outside):
-            self.setbacks[seems, False] += 1
+            self.false_alarms[seems] += 1
             return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE
         certified = not isinstance(finding, Unsettled)
         if ((certified or not self.proved) and self.certify_smaller(candidate)) or certified:
             self.found.failure = candidate
             return seems
-        self.setbacks[seems, True] += _MOST_UNSETTLED[seems] if self.proved else 1
+        self.unsettled[seems, plain] += 1
         if seems is Seems.FALSE and not self.proved:
             return self._last_try(candidate)
         return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
@@ -238,7 +240,7 @@ class Hunt:
         return any(isinstance(self._examined(attempt), Undefined | Refuted) for attempt in attempts)
 
     def _last_try(self, candidate: Candidate) -> Seems:
-        finding = self._examined(candidate, effort=1 if self.found.suspect else 4)
+        finding = self._examined(candidate, effort=1 if self.found.suspect else 2 if candidate.plan.has_binders else 4)
         instance = exact_instance(candidate.plan, candidate.row)
         if isinstance(finding, Holds | Outside):
             return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE

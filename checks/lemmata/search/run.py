@@ -129,9 +129,8 @@ class _Search:
         looks, looks_steps = hunt.routine_trials, hunt.routine_steps
         batch = sample(plan, size, hunt.generator)
         result = hunt.take(plan, batch, steps * self.effort, routine)
-        cost = Cost(
-            min((METER.overhead - overhead) / 1000, plan.cost.fixed), (METER.arithmetic - arithmetic) / 1000 / size
-        )
+        fixed, growing = (METER.overhead - overhead) / 1000, (METER.arithmetic - arithmetic) / 1000
+        cost = Cost(min(fixed, plan.cost.fixed), growing / size)
         look = (hunt.routine_steps - looks_steps) / max(hunt.routine_trials - looks, 0.2)
         index = np.flatnonzero(result.passes | result.agrees)
         if len(index):
@@ -252,7 +251,8 @@ class _Search:
             batch = sample_beside(lead.plan, lead.starts, size, hunt.generator)
         else:
             batch = sample(lead.plan, size, hunt.generator)
-        result = hunt.take(lead.plan, batch, _STEPS_FOR_NEAR_TIES * min(self.effort, 1) * size / 40_000, routine)
+        steps = _STEPS_FOR_NEAR_TIES * min(self.effort, 1) * size / 40_000
+        result = hunt.take(lead.plan, batch, steps, routine, shortcut=True)
         lead.share = max((hunt.found.coverage.trials - trials) / size, 1e-6)
         if lead.wanders:
             kept = np.flatnonzero(result.passes | result.agrees)

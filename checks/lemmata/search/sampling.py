@@ -99,20 +99,29 @@ class Sampler:
         )
         return np.where(self.chance(0.55), values, values + nudge)
 
+    def within_reach(self, knob: Knob, room: Room, frame: Frame, values: Array) -> Array:
+        """A binder's grid loses a law whose mass lies at 1e300, so under binders parameters stay near their range."""
+        if knob.typical is None or not self.plan.has_binders:
+            return True
+        start, end = (frame.value(end) for end in knob.typical)
+        near = (values > start - 5 * (end - start)) & (values < end + 5 * (end - start))
+        on_an_end = (values == room.low) | (values == room.high)
+        return near & (on_an_end | ~(values - room.low < (start - room.low) / 3))
+
     def __call__(self, knob: Knob, room: Room, frame: Frame) -> Array:
         values = self.ordinary(knob, room, frame)
         if self.style is Style.CONTINUOUS:
             if np.all(np.isfinite(room.high - room.low)):
                 return values
             wild = np.where(self.chance(0.2), self.extreme(knob, room), values)
-            return np.where(room.admits(wild), wild, values)
+            return np.where(room.admits(wild) & self.within_reach(knob, room, frame, wild), wild, values)
         # Instances take turns, so that any part of a batch has every temperament.
         turn = np.arange(self.size) % 8 if self.style is Style.VARIED else np.zeros(self.size)
         odd = self.chance(min(0.85, 0.1 + 2.5 / len(self.plan.knobs))) & (turn >= 5)
         other = np.where((turn == 0) | ((turn == 1) & self.chance(0.7)), self.simple(knob, room, frame), np.nan)
         if odd.any():
             unusual = np.where(self.chance(0.5), self.extreme(knob, room), self.special(knob, room, frame))
-            other = np.where(odd, unusual, other)
+            other = np.where(odd & self.within_reach(knob, room, frame, unusual), unusual, other)
         return np.where(room.admits(other), other, values)
 
 

@@ -63,7 +63,7 @@ def _read(plan: Plan, batch: Batch, index: Array, care: Care, screen: Screen, sh
     if len(index):
         conclusion = at_one_point(plan.conclusion) if shortcut else plan.conclusion
         reading = frame.reading(conclusion)
-        screen.conclusion[index], screen.margin[index] = reading.state, reading.margin
+        screen.conclusion[index], screen.margin[index] = reading.state, 0.0 if shortcut else reading.margin
 
 
 def _try_cancelling(plan: Plan, batch: Batch, index: Array, screen: Screen) -> None:
@@ -76,7 +76,7 @@ def _try_cancelling(plan: Plan, batch: Batch, index: Array, screen: Screen) -> N
 
 
 def screen(plan: Plan, batch: Batch, shortcut: bool = False, most_care: Care = Care.THOROUGH) -> Screen:
-    """With `shortcut`, an inner optimisation may stop at one point, and margins are then only lower bounds."""
+    """With `shortcut`, an inner optimisation may stop at one point, and the margin is then unknown, and given as 0."""
     size = len(batch)
     result = Screen(np.zeros(size), np.full(size, float(State.MURKY)), np.full(size, np.nan))
     index = np.flatnonzero(batch.in_domain)

@@ -11,6 +11,7 @@ UNIT = 2.0**-52
 _SPECIAL_UNIT = 2.0**-45  # SciPy's special functions lose a few digits in the tails
 _UNDERFLOW = 1e-300
 _KEEPS_SHORT_NUMBERS_EXACT = frozenset({"add", "sub", "mul", "div", "pow"})
+_SMOOTH_EVERYWHERE = frozenset({"exp", "expm1", "erf", "erfc", "atan", "tanh", "sinh"})  # one probe tells the slope
 
 
 def _is_short(value: Any) -> Any:
@@ -51,7 +52,9 @@ def _by_probing(op: str, value: Any, args: Sequence[Any], errors: Sequence[Any])
     operation = OPERATIONS[op]
     error: Any = 0.0
     for index, (arg, width) in enumerate(zip(args, errors, strict=True)):
-        if np.any(width):
+        if op in _SMOOTH_EVERYWHERE and np.max(width) < 1e-3:
+            error = 1.5 * np.abs(operation.floats(arg + width) - value)
+        elif np.any(width):
             below, above = (operation.floats(*args[:index], arg + step, *args[index + 1 :]) for step in (-width, width))
             error = error + np.maximum(np.abs(below - value), np.abs(above - value))
             if operation.trend is Trend.OTHER and operation.arity == 1:
