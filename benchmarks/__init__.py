@@ -1,0 +1,1 @@
+"""Measurements of Lemmata. `python -m benchmarks` compares it with its peers."""

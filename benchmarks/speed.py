@@ -1,0 +1,78 @@
+"""Instances for each CPU second, false alarms, start-up, memory, and how a long run scales."""
+
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.peers.by_hand import Ranges, Tally, hypothesis_script, numpy_script
+from benchmarks.running import lemmata, print_table, python
+from lemmata.claims.loading import load_file
+
+_HERE = Path(__file__).parent
+NARROW, WIDE = _HERE / "parity-beats-disincentive.claim.toml", _HERE / "wide-ranges.claim.toml"
+_SEARCH = ("--no-prove", "--time", 3600, "--json")
+
+
+def _ranges(path: Path) -> Ranges:
+    variables = load_file(path)[0].variables
+    return {v.name: (float(v.domain.low.value), float(v.domain.high.value)) for v in variables}
+
+
+def throughput() -> None:
+    """Lemmata is timed as a whole command, start-up included. The peers are timed in their loops alone."""
+    for path in (NARROW, WIDE):
+        run = lemmata("check", path, "--trials", 10**7, "--jobs", 1, *_SEARCH)
+        (claim,) = run.claims
+        left_open = sum(claim["search"].get(kind, 0) for kind in ("open_ties", "open_others"))
+        ours = Tally(claim["trials"], int(claim["verdict"] != "supported"), run.cpu)
+        tallies = {
+            "Lemmata": ours,
+            "NumPy script": numpy_script(_ranges(path), 5),
+            "Hypothesis with mpmath": hypothesis_script(_ranges(path), 300),
+        }
+        rates = {name: tally.instances / tally.seconds for name, tally in tallies.items()}
+        print_table(
+            (path.name, "Instances a CPU second", "Lemmata's lead", "False alarms"),
+            *(
+                (
+                    name,
+                    f"{rates[name]:,.0f}",
+                    f"{rates['Lemmata'] / rates[name]:,.1f}",
+                    f"{t.failures / t.instances:.1%}",
+                )
+                for name, t in tallies.items()
+            ),
+        )
+        print(f"Lemmata left {left_open:,} of {claim['search']['drawn']:,} instances open.\n")
+
+
+def start_up() -> None:
+    cases = _HERE.parent / "tests" / "cases"
+    runs = {
+        "`lemmata --help`": lambda: lemmata("--help"),
+        "`lemmata check`, a simple false claim": lambda: lemmata("check", cases / "pinsker-too-sharp.claim.toml"),
+        "`lemmata check`, a simple true claim": lambda: lemmata("check", cases / "nesbitt.claim.toml"),
+        "Importing NumPy and `scipy.special`": lambda: python("-c", "import numpy, scipy.special"),
+        "Importing Hypothesis and mpmath": lambda: python("-c", "import hypothesis.strategies, mpmath"),
+    }
+    best = {name: min((run() for _ in range(3)), key=lambda done: done.wall) for name, run in runs.items()}
+    print_table(
+        ("", "Seconds", "Peak MB"), *((k, f"{run.wall:.2f}", f"{run.megabytes:.0f}") for k, run in best.items())
+    )
+
+
+def scale() -> None:
+    rows = []
+    for trials, jobs in ((10**6, 2), (10**7, 2), (10**8, 2), (10**8, 1)):
+        run = lemmata("check", NARROW, "--trials", trials, "--jobs", jobs, *_SEARCH)
+        rows.append((f"{run.claims[0]['trials']:,}", jobs, f"{run.wall:.1f}", f"{run.megabytes:.0f}"))
+    print_table(("Trials", "`--jobs`", "Seconds", "Peak MB of one process"), *rows)
+
+
+def paper() -> None:
+    rows = []
+    for arguments in (("paper",), ("paper", "--no-prove")):
+        run = lemmata(*arguments, "--json")
+        verdicts = Counter(claim["verdict"] for claim in run.claims)
+        found = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+        rows.append((f"`lemmata {' '.join(arguments)}`", found, f"{run.wall:.0f}", f"{run.megabytes:.0f}"))
+    print_table(("", "Verdicts", "Seconds", "Peak MB of one process"), *rows)
