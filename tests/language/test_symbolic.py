@@ -60,6 +60,11 @@ def test_from_sympy(expr):
     assert float(value_of(from_sympy(expr), x=AT)) == pytest.approx(sympys_value(expr), rel=1e-12)
 
 
+def test_an_undefined_function_is_a_variable():
+    expr = from_sympy(sympy.Function("u")(2 * X))
+    assert value_of(build.substitute(expr, {"u": read("t -> t^2")}), x=AT) == (2 * AT) ** 2
+
+
 def test_a_float_is_its_decimal():
     assert from_sympy(sympy.Float(0.1)) is build.number(Fraction(1, 10))
 

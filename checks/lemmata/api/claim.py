@@ -44,13 +44,14 @@ class Claim:
         tables = composer.tables({} if for_all is None else for_all, {} if let is None else let, assume)
         with located(key="that"):
             entry = {"that": composer.condition(that), "proof": proof if isinstance(proof, str) else [*proof]}
+        if title:
+            entry["title"] = title
         if expect != "holds":
             entry["expect"] = expect
         tables["for_all"] = composer.undeclared(tables) | tables["for_all"]
         used = [Path(path).as_posix() for path in ([use] if isinstance(use, str | os.PathLike) else use)]
         self._folder = Path.cwd()
-        heading = {"title": title} if title else {}
-        self.parsed = _read(as_toml({**heading, "use": used, **tables, "show": {name: entry}}), name)
+        self.parsed = _read(as_toml({"use": used, **tables, "show": {name: entry}}), name)
         composer.check_names(self.parsed)
 
     @classmethod

@@ -45,8 +45,8 @@ class Result:
 
     @property
     def equality(self) -> dict[str, str]:
-        """A trial at which two sides agree to the working precision. Empty if search met none."""
-        return dict(self.details.coverage.equality)
+        """An instance at which the sides of a `<=` or `>=` are certified to be equal. Empty if none was found."""
+        return dict(self._explanation.equality)
 
     @property
     def reason(self) -> str:

@@ -39,4 +39,5 @@ class Explanation:
     assumptions: Mapping[str, Need] = field(default_factory=dict)  # of a claim that passes, by name
     repairs: tuple[Repair, ...] = ()  # of a claim that fails, mildest first
     worst: Violation | None = None  # if search found one larger than the simplest
+    equality: Mapping[str, str] = field(default_factory=dict)  # where the sides of a `<=` are certified to be equal
     complete: bool = True  # False if the time cap cut it short

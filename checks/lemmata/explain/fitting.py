@@ -65,13 +65,17 @@ def push_outward(pool: Pool, groups: list[Group], variable: Variable, side: int)
         pool.climb(group, -side * group.value(variable.expr), measure)
 
 
-def bound_text(variable: Variable, side: int, edge: float, spread: float) -> str:
-    """Keeps the variable beyond the edge of the failures."""
+def bound_text(variable: Variable, side: int, edge: float, spread: float, tries: int) -> str:
+    """Keeps the variable beyond the edge of the failures, and further off after each try that failed."""
     sign = ">" if side > 0 else "<"
     if variable.domain.integer:
         return f"{variable.name} {sign}= {round(edge) + side}"
-    far = edge + side * (0.08 * abs(edge) + 0.005 * spread)
-    return f"{variable.name} {sign}{'=' * (float(short_number(edge, far)) != edge)} {_short_text(edge, far)}"
+    room = (0.08 * abs(edge) + 0.005 * spread) * 2**tries
+    edge += side * room * tries / 4
+    far = edge + side * room
+    if float(short_number(edge, far)) != edge:
+        sign += "="
+    return f"{variable.name} {sign} {_short_text(edge, far)}"
 
 
 @dataclass(frozen=True)
@@ -83,24 +87,33 @@ class Constant:
     place: Place
     conclusion: Expr  # with a variable in its place
 
-    def fitted(self, tries: int) -> Formula | None:
+    def mended(self, tries: int) -> Formula | None:
+        text = self._fitted(tries) or self._rounded()
+        return condition(self.pool.claim, written(self.place(parse(text)))) if text else None
+
+    def _rounded(self) -> str:
+        """For a failure that floats cannot see, a much shorter number close by is the best guess."""
+        start = float(self.value)
+        nearest = min((short_number(start, start * factor) for factor in (0.99, 1.01)), key=length)
+        return show_number(nearest) if length(nearest) < length(self.value) - 1 else ""
+
+    def _fitted(self, tries: int) -> str:
         """It is rounded more generously after each try that failed."""
         start = float(self.value)
         edges = [edge for side in (1, -1) if (edge := self._edge(side)) is not None]
         if not edges:
-            return None
+            return ""
         edge = min(edges, key=lambda edge: abs(edge - start))
         side = 1 if edge > start else -1
         for _ in range(_CLIMBS):
             self._deepen(edge - (edge - start) * 0.01)
             if (farther := self._edge(side)) is None:
-                return None
+                return ""
             edge = farther
         if abs(edge - start) < 1e-11 * (abs(start) or 1):
-            return None  # only ties fail, and no constant is the best
+            return ""  # only ties fail, and no constant is the best
         room = min(abs(edge - start), 0.03 * max(abs(edge), abs(start))) * 3**tries
-        text = _short_text(edge - side * 1e-9 * abs(edge - start), edge + side * room)
-        return condition(self.pool.claim, written(self.place(parse(text))))
+        return _short_text(edge - side * 1e-9 * abs(edge - start), edge + side * room)
 
     def _fails(self, groups: list[Group], worst_state: State) -> Callable[[float], bool]:
         lowered = [(group, group.lowered(self.conclusion)) for group in groups]

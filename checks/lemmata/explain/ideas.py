@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -12,14 +13,14 @@ from lemmata.arithmetic.landmarks import State, affine_in
 from lemmata.claims.claim import Claim
 from lemmata.explain import fitting, phrases
 from lemmata.explain.pool import Group, Pool
-from lemmata.explain.strengthenings import BOUND, SHAPE, Strengthening, collapse, entails
+from lemmata.explain.strengthenings import BOUND, SHAPE, Kind, Strengthening, collapse, entails
 from lemmata.kernel.sides import written
 from lemmata.language import build
 from lemmata.language.scope import Formula
 from lemmata.language.tree import Expr, Sort, conjuncts
 from lemmata.search.notable import length
 
-NON_STRICT, CONSTANT, ONE_WAY, DEAREST = 0.5, 1.7, 2.7, 4.3
+NON_STRICT, TURNED_ROUND, CONSTANT, ONE_WAY, NEW_FACTOR, DEAREST = 0.5, 1.5, 1.7, 2.7, 3.0, 4.3
 _MOST_PARTS, _MOST_FITS, _MOST_CONSTANTS = 4, 3, 2
 _SLIVER = 0.04  # of the ordinary instances that pass
 
@@ -30,10 +31,23 @@ class Idea:
     assume: tuple[Strengthening, ...] = ()
     that: Formula | None = None
     source: str = ""  # of a conclusion that was fitted
+    weakens: bool = True  # so that a counterexample to it is one to the author's claim
 
     @property
     def key(self) -> frozenset[Expr]:
         return frozenset([part.expr for part in self.assume] + ([build.negate(self.that.expr)] if self.that else []))
+
+    @property
+    def assumption(self) -> str:
+        return " and ".join(part.formula.text for part in self.assume)
+
+    @property
+    def conclusion_kind(self) -> str | Expr | None:
+        """The same for each value of one fitted constant."""
+        return self.source or (self.that.expr if self.that else None)
+
+    def has(self, *kinds: Kind) -> bool:
+        return any(part.kind in kinds for part in self.assume)
 
     @property
     def sources(self) -> list[str]:
@@ -50,6 +64,7 @@ class Ideas:
     parts: list[Strengthening]
     fits: Counter[str] = field(default_factory=Counter)  # how often each source has been tried
     pushed: set[tuple[str, int]] = field(default_factory=set)
+    mended: dict[tuple[str, int], Formula | None] = field(default_factory=dict)
     masks: dict[tuple[Group, Expr], Array] = field(default_factory=dict)
 
     @property
@@ -62,24 +77,37 @@ class Ideas:
         for mask, group in zip(masks, groups, strict=True):
             for part in parts:
                 if (group, part.expr) not in self.masks:
-                    self.masks[group, part.expr] = group.keeps(part.expr)
+                    self.masks[group, part.expr] = (
+                        self.pool.has_shape(group, part.formula) if part.is_shape else group.keeps(part.expr)
+                    )
                 mask &= self.masks[group, part.expr]
         return np.concatenate([np.zeros(0, bool), *masks])
 
+    def close(self, sources: Sequence[str]) -> None:
+        """These are not to be fitted again."""
+        self.fits.update(dict.fromkeys(sources, _MOST_FITS))
+
     def up_to(self, dearest: float) -> list[Idea]:
         """Fitting takes work, so the dearer kinds are made only when they are asked for."""
-        parts = [part for part in (*self.parts, *(self._bounds() if dearest >= BOUND else ())) if part.cost <= dearest]
+        parts = [*self.parts, *(self._bounds() if dearest >= BOUND else ())]
+        return self._combined([*self._reworded(dearest), *self._with_constants(dearest)], parts, dearest)
+
+    def of_strictness(self, dearest: float) -> list[Idea]:
+        stricter = [part for part in self.parts if part.kind is Kind.STRICTER]
+        return self._combined([*self._reworded(NON_STRICT)], stricter, dearest)
+
+    def _combined(self, conclusions: list[Idea], parts: list[Strengthening], dearest: float) -> list[Idea]:
         ideas = []
-        for base in (Idea(0), *self._conclusions(dearest)):
+        for base in (Idea(0), *conclusions):
             failing, tied = (self._still_failing(groups, base.that) for groups in (self.pool.failing, self.pool.tied))
-            usable = [part for part in parts if base.cost + part.cost <= dearest and failing.any()]
+            usable = [part for part in parts if base.cost + part.cost <= dearest and failing.any() and base.weakens]
             keeps = {part: _bits(self.kept(self.pool.failing, [part])) for part in usable}
             for chosen in _excluding(_bits(failing), keeps, (), dearest - base.cost):
                 numeric = not all(part.is_shape or part.expr.op == "ne" for part in chosen)
                 if not (numeric and np.any(tied & self.kept(self.pool.tied, chosen))):
                     ordered = tuple(sorted(chosen, key=parts.index))
-                    ideas.append(Idea(base.cost + sum(part.cost for part in chosen), ordered, base.that, base.source))
-        distinct = {idea.key: idea for idea in ideas if idea.key}
+                    ideas.append(replace(base, cost=base.cost + sum(part.cost for part in chosen), assume=ordered))
+        distinct = {idea.key: idea for idea in sorted(ideas, key=lambda idea: -idea.cost) if idea.key}
         return sorted(distinct.values(), key=lambda idea: (round(idea.cost, 3), -self.share_left(idea.assume)))
 
     def _still_failing(self, groups: Sequence[Group], that: Formula | None) -> Array:
@@ -88,24 +116,32 @@ class Ideas:
         states = np.concatenate([group.state(that.expr) for group in groups])
         return ~(states >= State.MURKY)
 
-    def _conclusions(self, dearest: float) -> Iterator[Idea]:
+    def _reworded(self, dearest: float) -> Iterator[Idea]:
         claim, phrase = self.claim, self.claim.conclusion.syntax
         changes = [(NON_STRICT, phrases.non_strict)]
+        changes += [] if self.pool.passes_clearly else [(TURNED_ROUND, phrases.turned_round)]
         changes += [(ONE_WAY, partial(phrases.one_way, forwards=forwards)) for forwards in (True, False)]
         for cost, change in changes:
-            changed = phrases.weakened(claim, phrase, change)
+            changed = phrases.changed_throughout(claim, phrase, change)
             that = phrases.condition(claim, written(changed)) if changed != phrase and cost <= dearest else None
             if that is not None and that.expr is not build.TRUE:
-                yield Idea(cost, that=that)
-        constants = sorted(phrases.constants(claim, phrase), key=lambda entry: -length(entry[0]))
-        for number, (value, place) in enumerate(constants[:_MOST_CONSTANTS] if dearest >= CONSTANT else ()):
+                yield Idea(cost, that=that, weakens=cost != TURNED_ROUND)
+
+    def _with_constants(self, dearest: float) -> Iterator[Idea]:
+        """The longest numbers first, since they are the likeliest to be estimates."""
+        claim, phrase = self.claim, self.claim.conclusion.syntax
+        constants = sorted(phrases.constants(claim, phrase), key=lambda entry: -length(entry[0]))[:_MOST_CONSTANTS]
+        places = [(CONSTANT + number / 100, value, place) for number, (value, place) in enumerate(constants)]
+        if not constants and (place := phrases.missing_factor(claim, phrase)) is not None:
+            places.append((NEW_FACTOR, Fraction(1), place))
+        for number, (cost, value, place) in enumerate(places):
             source = f"constant {number}"
-            if self.fits[source] < _MOST_FITS:
-                that = fitting.constant_at(self.pool, value, place).fitted(self.fits[source])
-                if that is None:
-                    self.fits[source] = _MOST_FITS
-                else:
-                    yield Idea(CONSTANT + number / 100, that=that, source=source)
+            tries = self.fits[source]
+            if cost <= dearest and tries < _MOST_FITS:
+                if (source, tries) not in self.mended:
+                    self.mended[source, tries] = fitting.constant_at(self.pool, value, place).mended(tries)
+                if (that := self.mended[source, tries]) is not None:
+                    yield Idea(cost, that=that, source=source)
 
     def _bounds(self) -> Iterator[Strengthening]:
         """Beyond all the failures, or beyond those on one side of the instances that pass."""
@@ -125,8 +161,9 @@ class Ideas:
                         self.pushed.add((source, self.fits[source]))
                         fitting.push_outward(self.pool, groups, variable, side)
                         continue
-                    if formula := phrases.condition(self.claim, fitting.bound_text(variable, side, edge, high - low)):
-                        yield Strengthening(formula, BOUND, source)
+                    text = fitting.bound_text(variable, side, edge, high - low, self.fits[source])
+                    if formula := phrases.condition(self.claim, text):
+                        yield Strengthening(formula, Kind.BOUND, BOUND, source)
                     break
 
     def _failures_to_pass(self, variable: Expr, side: int, passing: Array, middle: float) -> list[Group]:
@@ -159,9 +196,8 @@ class Ideas:
 
     def asks_more(self, idea: Idea, milder: Idea) -> bool:
         """Whether the repair follows from the milder one."""
-        if milder.that is not None and milder.that is not idea.that:
-            if idea.that is None or (milder.source or milder.that.expr) != (idea.source or idea.that.expr):
-                return False
+        if milder.that is not None and idea.conclusion_kind != milder.conclusion_kind:
+            return False
         numeric = [part for part in idea.assume if not part.is_shape]
 
         def follows(part: Strengthening) -> bool:
@@ -191,14 +227,15 @@ def _go_together(one: Strengthening, other: Strengthening) -> bool:
     if collapse(one.expr, other.expr) or entails(one.expr, other.expr) or entails(other.expr, one.expr):
         return False
     # Leaving out one witness after another repairs nothing, and nor does a shape with the odd number beside it.
-    points = [part for part in (one, other) if part.expr.op == "ne" and part.cost < 1]
-    return not points and (one.is_shape == other.is_shape or min(one.cost, other.cost) < SHAPE - 0.3)
+    if Kind.POINT in (one.kind, other.kind):
+        return False
+    return one.is_shape == other.is_shape or min(one.cost, other.cost) < SHAPE - 0.3
 
 
 def _restates(part: Expr, goal: Expr) -> bool:
     if entails(part, goal):
         return True
-    if part.op == "shape" or goal.op not in ("lt", "le", "ne") or not goal.free or not goal.free <= part.free:
+    if part.op in ("shape", "eq") or goal.op not in ("lt", "le", "ne") or not goal.free or not goal.free <= part.free:
         return False
     lines = [affine_in(build.sub(*goal.args), name) for name in goal.free]
     return all(line is not None and not line[0].free for line in lines)

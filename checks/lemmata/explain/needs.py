@@ -1,61 +1,88 @@
-"""Which assumptions a passing claim needs."""
+"""Which assumptions a passing claim needs, and where its conclusion is tight."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from lemmata.claims.claim import Claim
 from lemmata.claims.instances import as_text
+from lemmata.explain import phrases
 from lemmata.explain.explanation import Need
-from lemmata.explain.neighbours import settle
-from lemmata.explain.phrases import conjuncts_written, formula_of
+from lemmata.explain.neighbours import Neighbour
+from lemmata.kernel.findings import Holds
 from lemmata.kernel.logic import Proved
 from lemmata.kernel.sides import written
+from lemmata.kernel.witness import examine
 from lemmata.language.syntax import Syntax
 from lemmata.options import Options
-from lemmata.search.template import has_structure
 
-_TRIALS, _WORK_TO_SHRINK = 10_000, 200_000
+_WORK_IN_ALL, _WORK_TO_SEARCH, _WORK_TO_GLANCE, _WORK_TO_SHRINK = 5_000_000, 800_000, 250_000, 200_000
 
 
-def needs(claim: Claim, proof: Proved | None, options: Options) -> Iterator[tuple[str, Need]]:
-    """Each assumption's name with what is known of it, again whenever more is known."""
-    for name, formula in claim.assumptions.items():
-        phrases = conjuncts_written(claim, formula.syntax)
-        parts = [Need(written(phrase), None) for phrase in phrases] if len(phrases) > 1 else []
-        rest = _keeping(claim, name, [])
+def equality(claim: Claim, options: Options) -> dict[str, str]:
+    """An instance at which the kernel finds the conclusion true, and false with `<` in the place of `<=`."""
+    changed = phrases.changed_throughout(claim, claim.conclusion.syntax, phrases.strict)
+    if changed == claim.conclusion.syntax:
+        return {}
+    strict = Neighbour(claim.varied(conclusion=phrases.formula_of(claim, changed)), options, _WORK_TO_SHRINK)
+    strict.search(_WORK_TO_GLANCE)
+    tie = strict.hunt.found.refuted
+    return as_text(tie.instance) if tie is not None and isinstance(examine(claim, tie.instance), Holds) else {}
+
+
+@dataclass
+class Needs:
+    claim: Claim
+    proof: Proved | None
+    options: Options
+    work: float = 0.0
+
+    def found(self) -> Iterator[tuple[str, Need]]:
+        """Each assumption's name with what is known of it, again whenever more is known."""
+        for name in self.claim.assumptions:
+            for need in self._of_assumption(name):
+                yield name, need
+
+    def _of_assumption(self, name: str) -> Iterator[Need]:
+        claim, formula = self.claim, self.claim.assumptions[name]
+        conjuncts = phrases.conjuncts_written(claim, formula.syntax)
+        parts = [Need(written(phrase), None) for phrase in conjuncts] if len(conjuncts) > 1 else []
+        rest, whole = _keeping(claim, name, []), Need(formula.text, None)
         # Without the assumption's use of a density the laws range more widely, and the proof does not cover that.
-        if proof is not None and name not in proof.assumptions and rest.need_density == claim.need_density:
-            unused = tuple(replace(part, needed=False, verdict="proved") for part in parts)
-            yield name, Need(formula.text, False, verdict="proved", parts=unused)
-            continue
-        whole = Need(formula.text, None)
-        for index, part in enumerate(parts):
-            parts[index] = _need(part.text, _keeping(claim, name, [*phrases[:index], *phrases[index + 1 :]]), options)
-            if parts[index].needed and whole.verdict != "refuted":  # its witness meets all the other assumptions
-                whole = replace(parts[index], text=formula.text)
-            yield name, replace(whole, parts=tuple(parts))
-        if not whole.needed:
-            whole = _need(formula.text, rest, options)
-        if whole.needed is False:
-            parts = [replace(part, needed=False, verdict="proved") for part in parts]
-        yield name, replace(whole, parts=tuple(parts))
+        if self.proof and name not in self.proof.assumptions and rest.need_density == claim.need_density:
+            whole = _not_needed(whole)
+        else:
+            for index, part in enumerate(parts):
+                parts[index] = self._need(part.text, _keeping(claim, name, conjuncts[:index] + conjuncts[index + 1 :]))
+                if parts[index].needed and whole.verdict != "refuted":  # its witness meets all the other assumptions
+                    whole = replace(parts[index], text=formula.text)
+                yield replace(whole, parts=tuple(parts))
+            if not whole.needed:
+                whole = self._need(formula.text, rest)
+        yield replace(whole, parts=tuple(map(_not_needed, parts) if whole.needed is False else parts))
+
+    def _need(self, text: str, without: Claim) -> Need:
+        """Most assumptions are needed, so search comes first. Once the budget is spent, it is all that is tried."""
+        neighbour, is_spent = Neighbour(without, self.options, _WORK_TO_SHRINK), self.work > _WORK_IN_ALL
+        neighbour.search(_WORK_TO_GLANCE if is_spent else _WORK_TO_SEARCH)
+        if self.proof and not is_spent:  # what the prover missed with the assumption, it misses without
+            neighbour.prove()
+        self.work += neighbour.work
+        if neighbour.failure is not None:
+            verdict = "refuted" if neighbour.hunt.found.refuted else "undefined"
+            return Need(text, True, as_text(neighbour.failure.instance), verdict, neighbour.trials)
+        unknown = Need(text, None, trials=neighbour.trials)
+        return _not_needed(unknown) if neighbour.proved else unknown
 
 
-def _keeping(claim: Claim, name: str, phrases: list[Syntax]) -> Claim:
+def _not_needed(need: Need) -> Need:
+    return replace(need, needed=False, verdict="proved")
+
+
+def _keeping(claim: Claim, name: str, conjuncts: list[Syntax]) -> Claim:
     """With only these conjuncts of the named assumption."""
     assumptions = dict(claim.assumptions)
-    if phrases:
-        assumptions[name] = formula_of(
-            claim, Syntax("and", 0, "", tuple(phrases), ("and",) * (len(phrases) - 1)) if phrases[1:] else phrases[0]
-        )
+    if conjuncts:
+        assumptions[name] = phrases.formula_of(claim, phrases.conjunction(conjuncts))
     else:
         del assumptions[name]
     return claim.varied(assumptions)
-
-
-def _need(text: str, without: Claim, options: Options) -> Need:
-    outcome = settle(without, options, 0 if has_structure(without) else _TRIALS, _WORK_TO_SHRINK)
-    failure, trials = outcome.found.refuted or outcome.found.undefined, outcome.found.coverage.trials
-    if failure is not None:
-        return Need(text, True, as_text(failure.instance), outcome.verdict, trials)
-    return Need(text, False if outcome.verdict == "proved" else None, {}, outcome.verdict, trials)

@@ -1,117 +1,86 @@
 """Check claims next to the author's own, with no more work than the question needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from lemmata.claims.claim import Claim, Instance
+from lemmata.kernel.findings import Refuted, Undefined
 from lemmata.kernel.verdict import Evidence
 from lemmata.kernel.witness import inside
 from lemmata.options import Options
-from lemmata.prove.attempt import Attempt, prove
-from lemmata.prove.bounds import suspicious_points
+from lemmata.prove.attempt import prove
 from lemmata.search.coverage import LEAST_TRIALS
-from lemmata.search.hunt import Hunt, Searched
+from lemmata.search.hunt import Hunt
 from lemmata.search.proposals import consider
-from lemmata.search.run import ADAPTIVE_TRIALS, pursue
-from lemmata.search.sampling import sample
-from lemmata.search.structures import Planner
-from lemmata.search.template import has_structure
+from lemmata.search.run import ADAPTIVE_TRIALS, Pursuit
 
-_QUICK_TRIALS, _FEWEST_INSTANCES, _EXAMPLES_TO_TRY = 1000, 16, 6
-_WORK_FOR_A_PLAN, _WORK_TO_GLANCE, _WORK_TO_SCOUT, _STEPS_FOR_A_PLAN = 8000, 200_000, 500_000, 5000
+# In the units of search, which are microseconds of a typical machine. The prover and the kernel keep their own count.
+_WORK_TO_START, _WORK_FOR_A_PROOF, _WORK_FOR_A_FAILED_PROOF = 50_000, 300_000, 1_500_000
+_EXAMPLES_TO_TRY = 6
 
 
-@dataclass(frozen=True)
-class Outcome:
-    verdict: str
-    found: Searched
-    work: float  # of search, in the units of `Cost`
+class Neighbour:
+    """A check in stages, so that its caller can stop as soon as it knows enough."""
+
+    def __init__(self, claim: Claim, options: Options, work_to_shrink: float) -> None:
+        # Never fewer trials than by default, since a false repair misleads.
+        trials = min(max(options.trials, Options().trials), ADAPTIVE_TRIALS)
+        generator = np.random.default_rng(options.seed)
+        self.hunt = Hunt(claim, replace(options, trials=trials), generator, work_to_shrink=work_to_shrink)
+        self.pursuit = Pursuit(self.hunt)
+        self.proved = self.vacuous = False
+        self.other_work = _WORK_TO_START
 
     @property
-    def passes(self) -> bool:
-        return self.verdict in ("proved", "supported")
+    def work(self) -> float:
+        return self.hunt.work + self.other_work
+
+    @property
+    def trials(self) -> int:
+        return self.hunt.found.coverage.trials
+
+    @property
+    def failure(self) -> Refuted | Undefined | None:
+        return self.hunt.found.refuted or self.hunt.found.undefined
 
     @property
     def counterexample(self) -> Instance | None:
         """Certified, or else a suspect."""
-        failure = self.found.refuted or self.found.undefined or self.found.suspect
+        failure = self.failure or self.hunt.found.suspect
         return failure.instance if failure else None
 
+    @property
+    def is_open(self) -> bool:
+        return not (self.proved or self.vacuous) and self.counterexample is None
 
-def full_strength(options: Options) -> int:
-    """The trials behind a `supported` repair: never fewer than by default, since a false repair misleads."""
-    return min(max(options.trials, Options().trials), ADAPTIVE_TRIALS)
+    @property
+    def has_enough_trials(self) -> bool:
+        return self.trials >= LEAST_TRIALS or (self.hunt.found.coverage.whole_domain and self.trials > 0)
 
+    def search(self, until_work: float) -> None:
+        """In stretches, since search by itself goes on past a suspect or an instance with no value."""
+        while self.is_open and self.hunt.work < until_work:
+            before = self.hunt.work
+            self.pursuit.go_on(min(before + 1, until_work))
+            if self.hunt.work == before:
+                return
 
-def _fresh_hunt(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Hunt:
-    generator = np.random.default_rng([options.seed, trials])
-    return Hunt(claim, replace(options, trials=trials), generator, work_to_shrink=work_to_shrink)
-
-
-def hunted(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Hunt:
-    hunt = _fresh_hunt(claim, options, trials, work_to_shrink)
-    pursue(hunt)
-    return hunt
-
-
-def _scout(hunt: Hunt, planner: Planner, work: float) -> None:
-    """A few instances each of many structures, which is where a missing shape shows."""
-    coverage, limit = hunt.found.coverage, hunt.work + work
-    while hunt.work < limit and not _has_failed(hunt):
-        plan = planner.next() if coverage.structures else planner.plainest()
-        coverage.structures += 1
-        hunt.work += _WORK_FOR_A_PLAN
-        if plan.cost.of(_FEWEST_INSTANCES) < work / 4 or coverage.structures == 1:
-            size = int(np.clip(_WORK_FOR_A_PLAN / (plan.cost.each + 1e-3), _FEWEST_INSTANCES, 256))
-            hunt.take(plan, sample(plan, size, hunt.generator), _STEPS_FOR_A_PLAN)
-
-
-def settle(claim: Claim, options: Options, trials: int, work_to_shrink: float) -> Outcome:
-    """The cheapest way first: a glance, then a proof, and only then a longer search.
-
-    That is a whole search of `trials` trials. With none asked for, nothing is `supported`.
-    """
-    hunt = _fresh_hunt(claim, options, _QUICK_TRIALS, work_to_shrink)
-    planner, attempt = Planner(claim, hunt.generator), Attempt()
-    if has_structure(claim):
-        _scout(hunt, planner, _WORK_TO_GLANCE)
-    else:
-        pursue(hunt)
-    if options.prove and not _has_failed(hunt):
+    def prove(self) -> None:
+        if not (self.is_open and self.hunt.options.prove):
+            return
+        claim = self.hunt.claim
         attempt = prove(claim)
-    if attempt.proof or attempt.vacuity:
-        found = hunt.summed_up()
-        examples = (inside(claim, instance) for instance in (*found.examples, *attempt.examples)[:_EXAMPLES_TO_TRY])
-        evidence = Evidence(proof=attempt.proof, example=next(filter(None, examples), None), vacuity=attempt.vacuity)
-        if verdict := evidence.verdict():
-            return Outcome(verdict, found, hunt.work)
-    if not _has_failed(hunt):
-        _offer(hunt, attempt.candidates if options.prove else suspicious_points(claim))
-    if has_structure(claim):
-        _scout(hunt, planner, _WORK_TO_SCOUT)
-    work, coverage = hunt.work, hunt.found.coverage
-    if trials and coverage.trials and not (_has_failed(hunt) or coverage.whole_domain):
-        hunt = hunted(claim, options, trials, work_to_shrink)
-        work += hunt.work
-    verdict = _searched_verdict(hunt.found)
-    unearned = verdict == "supported" and not (trials or coverage.whole_domain)
-    return Outcome("undecided" if unearned else verdict, hunt.found, work)
+        self.other_work += _WORK_FOR_A_PROOF if attempt.proof or attempt.vacuity else _WORK_FOR_A_FAILED_PROOF
+        if attempt.proof or attempt.vacuity:
+            candidates = (*self.hunt.summed_up().examples, *attempt.examples)[:_EXAMPLES_TO_TRY]
+            example = next(filter(None, (inside(claim, instance) for instance in candidates)), None)
+            verdict = Evidence(proof=attempt.proof, example=example, vacuity=attempt.vacuity).verdict()
+            self.proved, self.vacuous = verdict == "proved", verdict == "vacuous"
+        self.offer(attempt.candidates)
 
-
-def _has_failed(hunt: Hunt) -> bool:
-    return bool(hunt.found.refuted or hunt.found.undefined or hunt.found.suspect)
-
-
-def _offer(hunt: Hunt, instances: Iterable[Instance]) -> None:
-    for instance in instances:
-        if not hunt.found.refuted:
-            consider(hunt, instance)
-
-
-def _searched_verdict(found: Searched) -> str:
-    coverage = found.coverage
-    enough = coverage.trials >= LEAST_TRIALS or (coverage.whole_domain and coverage.trials)
-    certified = Evidence(found.refuted, found.undefined).verdict()
-    return certified or ("supported" if enough and not found.suspect else "undecided")
+    def offer(self, instances: Iterable[Instance]) -> None:
+        for instance in instances:
+            if self.failure is None:
+                consider(self.hunt, instance)

@@ -1,6 +1,6 @@
 """Take a statement apart, and change it, in the author's own words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -68,23 +68,27 @@ def conjuncts_written(claim: Claim, phrase: Syntax) -> list[Syntax]:
     return [phrase]
 
 
+def conjunction(parts: list[Syntax]) -> Syntax:
+    return parts[0] if len(parts) == 1 else Syntax("and", 0, "", tuple(parts), ("and",) * (len(parts) - 1))
+
+
 def _called(phrase: Syntax) -> str:
     return phrase.parts[0].text if phrase.kind == "call" and phrase.parts[0].kind == "name" else ""
 
 
 def _asserted(phrase: Syntax) -> range | tuple[int, ...]:
-    """The positions of the parts that make a condition weaker when they are made weaker."""
+    """The positions of the parts that a condition asserts: it is weaker when they are."""
     if phrase.kind in ("and", "or"):
         return range(len(phrase.parts))
     by_call = {"implies": (2,), "all": (1,), "any": (1,)}
     return {"if": (0, 2), "for": (0,)}.get(phrase.kind) or by_call.get(_called(phrase), ())
 
 
-def weakened(claim: Claim, phrase: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
+def changed_throughout(claim: Claim, phrase: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax:
     """With the change made to everything that the phrase asserts. A name is written out only if it changes."""
     meaning = _meaning(claim, phrase)
     positions = _asserted(meaning)
-    parts = tuple(weakened(claim, p, change) if at in positions else p for at, p in enumerate(meaning.parts))
+    parts = tuple(changed_throughout(claim, p, change) if at in positions else p for at, p in enumerate(meaning.parts))
     changed = replace(meaning, parts=parts) if positions else change(meaning)
     return phrase if changed == meaning else changed
 
@@ -93,7 +97,19 @@ def non_strict(phrase: Syntax) -> Syntax:
     name = _called(phrase)
     if name.startswith(("strictly_", "strict_")):
         return replace(phrase, parts=(replace(phrase.parts[0], text=name.partition("_")[2]), *phrase.parts[1:]))
-    return replace(phrase, signs=tuple({"<": "<=", ">": ">="}.get(sign, sign) for sign in phrase.signs))
+    return _with_signs(phrase, {"<": "<=", ">": ">="})
+
+
+def strict(phrase: Syntax) -> Syntax:
+    return _with_signs(phrase, {"<=": "<", ">=": ">"})
+
+
+def turned_round(phrase: Syntax) -> Syntax:
+    return _with_signs(phrase, {"<": ">", ">": "<", "<=": ">=", ">=": "<="})
+
+
+def _with_signs(phrase: Syntax, changes: Mapping[str, str]) -> Syntax:
+    return replace(phrase, signs=tuple(changes.get(sign, sign) for sign in phrase.signs))
 
 
 def one_way(phrase: Syntax, forwards: bool) -> Syntax:
@@ -128,3 +144,12 @@ def constants(claim: Claim, phrase: Syntax, place: Place = lambda whole: whole) 
             return place(replace(meaning, parts=(*meaning.parts[:index], part, *meaning.parts[index + 1 :])))
 
         yield from constants(claim, meaning.parts[index], within)
+
+
+def missing_factor(claim: Claim, phrase: Syntax) -> Place | None:
+    """In front of the right side of a single inequality."""
+    meaning = _meaning(claim, phrase)
+    if meaning.kind != "comparison" or meaning.signs not in (("<",), ("<=",), (">",), (">=",)):
+        return None
+    left, right = meaning.parts
+    return lambda factor: replace(meaning, parts=(left, Syntax("product", 0, "", (factor, right), ("*",))))

@@ -11,8 +11,13 @@ from lemmata.arithmetic.landmarks import State, margin
 from lemmata.claims.claim import Claim, Instance
 from lemmata.distributions import shapes
 from lemmata.distributions.lowering import Lowering
+from lemmata.explain.neighbours import Neighbour
+from lemmata.kernel.findings import Refuted, Undefined
+from lemmata.kernel.witness import inside
 from lemmata.language import build
+from lemmata.language.scope import Formula
 from lemmata.language.tree import Expr, Sort
+from lemmata.options import Options
 from lemmata.search.batches import Batch, Row, from_rows
 from lemmata.search.optimising import Objective, evolve
 from lemmata.search.plan import Plan
@@ -23,7 +28,7 @@ from lemmata.search.shrinking import Candidate, is_moderate
 from lemmata.search.structures import Planner
 from lemmata.search.template import has_structure
 
-_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB = 6, 8000, 100_000
+_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB, _WORK_TO_FIND_AGAIN = 6, 8000, 100_000, 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +62,7 @@ class Group:
         return self.spread(self.frame.reading(self.lowered(condition)).state)
 
     def keeps(self, condition: Expr) -> Array:
-        """Where the condition surely holds. A doubt costs only the check that it fails to save."""
-        if condition in self.meets:
-            return self.spread(True)
-        if condition.op == "shape" and condition.args[0].sort is Sort.LAW:
-            _, args = self.lowering.shape_arguments(build.substitute(condition, self.values))
-            return self.spread(self.frame.reading(shapes.sufficient(condition.name, *args)).state > State.MURKY)
-        return self.state(condition) > State.MURKY
+        return self.spread(True) if condition in self.meets else self.state(condition) > State.MURKY
 
     def only(self, wanted: Array) -> "Group":
         return Group(self.values, self.batch.only(wanted), self.plan, self.meets, self.lowering)
@@ -82,8 +81,8 @@ def severity(frame: Frame, conclusion: Expr) -> Array:
 
 def severity_inside(plan: Plan, batch: Batch, conclusion: Expr) -> Array:
     frame = batch.frame(Care.QUICK)
-    inside = batch.in_domain & (membership(plan, frame, len(batch)) > State.MURKY)
-    return np.where(inside, severity(frame, conclusion), 0.0)
+    within = batch.in_domain & (membership(plan, frame, len(batch)) > State.MURKY)
+    return np.where(within, severity(frame, conclusion), 0.0)
 
 
 def batch_of(plan: Plan, rows: list[Row], generator: np.random.Generator) -> Batch:
@@ -97,6 +96,7 @@ class Pool:
     failing: list[Group] = field(default_factory=list)
     tied: list[Group] = field(default_factory=list)  # like a certified tie, but floats may only have saturated
     passing: list[Group] = field(default_factory=list)  # of ordinary size, to measure what a repair leaves
+    passes_clearly: bool = False  # somewhere the conclusion holds with room to spare
     fails_widely: bool = False  # a blind sample met failures, so a search is unlikely to miss them
 
     def survey(self) -> None:
@@ -111,22 +111,45 @@ class Pool:
         size = int(np.clip(_WORK_FOR_A_SAMPLE * most / 256 / (plan.cost.each + 1e-3), 24, most))
         batch = sample(plan, size, self.generator)
         result, group, turn = screen(plan, batch, most_care=Care.QUICK), group_of(plan, batch), np.arange(size) % 8
-        inside, ordinary = result.inside > State.MURKY, (turn >= 2) & (turn <= 4)
-        fails = inside & (result.conclusion == State.FALSE)
+        within, ordinary = result.inside > State.MURKY, (turn >= 2) & (turn <= 4)
+        fails = within & (result.conclusion == State.FALSE)
         if plan.has_binders and fails.any():
             fails[fails] = screen(plan, batch.only(fails), most_care=Care.FULL).conclusion == State.FALSE
-        ties = inside & (result.conclusion == State.TIED_FALSE) & with_ties
-        lacks_value = inside & np.isnan(result.conclusion) & with_ties
+        ties = within & (result.conclusion == State.TIED_FALSE) & with_ties
+        lacks_value = within & np.isnan(result.conclusion) & with_ties
         for index in np.flatnonzero(ties | lacks_value):
             ties[index] = is_moderate(batch.row(index))
         self.fails_widely |= np.count_nonzero((fails | ties) & ordinary) >= 2
+        self.passes_clearly |= bool(np.any(result.passes & (result.margin > 0))) and plan.claim is self.claim
         passes = (result.passes | result.agrees) & ordinary & (plan.claim is self.claim)
         for groups, wanted in ((self.failing, fails), (self.tied, ties), (self.passing, passes)):
             if wanted.any():
                 groups.append(group.only(wanted))
 
-    def add_witness(self, instance: Instance, meets: frozenset[Expr] = frozenset()) -> None:
-        self.failing.append(Group.written_out(instance, meets))
+    def has_shape(self, group: Group, shape: Formula) -> Array:
+        """Where it surely holds. A doubt costs only the check that it fails to save, but an error costs a repair.
+
+        Floats miss jumps, and where they saturate they meet an assumption that is false. So they are not believed
+        about a function, nor about an instance that only just meets the assumptions.
+        """
+        if shape.expr in group.meets:
+            return group.spread(True)
+        if shape.expr.op == "shape" and shape.expr.args[0].sort is Sort.LAW:
+            _, args = group.lowering.shape_arguments(build.substitute(shape.expr, group.values))
+            holds = group.spread(group.frame.reading(shapes.sufficient(shape.expr.name, *args)).state > State.MURKY)
+            if group.plan is None:
+                return holds
+            return holds & (membership(group.plan, group.frame, len(group.batch)) == State.TRUE)
+        if group.plan is not None or not group.keeps(shape.expr).all():
+            return group.spread(False)
+        return group.spread(inside(self.claim.varied({"shape": shape}), group.values) is not None)
+
+    def learn(self, failed: Neighbour, meets: frozenset[Expr]) -> None:
+        """From a repair that did not hold."""
+        if failed.hunt.found.failure is not None:
+            self.add_neighbours(failed.hunt.found.failure, meets)
+        if failed.counterexample is not None:
+            self.failing.append(Group.written_out(failed.counterexample, meets))
 
     def add_neighbours(self, candidate: Candidate, meets: frozenset[Expr] = frozenset()) -> None:
         """Further failures with the structure of one that search found."""
@@ -148,3 +171,21 @@ class Pool:
         if len(found.batch):
             self.failing.append(found)
         return found
+
+
+def pool_around(claim: Claim, failure: Refuted | Undefined, options: Options) -> Pool:
+    pool, witness = Pool(claim, np.random.default_rng(options.seed)), Group.written_out(failure.instance)
+    pool.survey()
+    if not has_structure(claim):
+        seems = Seems.UNDEFINED
+        if isinstance(failure, Refuted):
+            seems = Seems.STRICT_TIE if failure.exact_tie else Seems.FALSE
+        row = {variable.name: float(witness.value(variable.expr)[0]) for variable in claim.variables}
+        pool.add_neighbours(Candidate(Planner(claim, pool.generator).plainest(), row, seems))
+    elif not pool.failing and isinstance(failure, Refuted) and not failure.exact_tie:
+        # A witness does not say which plan it came from, and only with a plan can it be varied.
+        again = Neighbour(claim, options, 0)
+        again.search(_WORK_TO_FIND_AGAIN)
+        pool.learn(again, frozenset())
+    pool.failing.append(witness)
+    return pool

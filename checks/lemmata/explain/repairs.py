@@ -1,90 +1,108 @@
 """Check the ideas for repairs, mildest first. Each that fails adds a counterexample, which rules out others."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from lemmata.claims.claim import Claim
 from lemmata.explain.explanation import Repair
 from lemmata.explain.ideas import CONSTANT, DEAREST, Idea, Ideas
-from lemmata.explain.neighbours import Outcome, full_strength, settle
-from lemmata.explain.pool import Pool
-from lemmata.explain.strengthenings import GUARD, SHAPE, strengthenings
-from lemmata.kernel.findings import Refuted, Undefined
+from lemmata.explain.neighbours import Neighbour
+from lemmata.explain.strengthenings import SHAPE, Kind, entails
 from lemmata.language.tree import Expr, Sort
 from lemmata.options import Options
 
-_MOST_REPAIRS, _MOST_CHECKS = 4, 16
-_WORK_IN_ALL, _WORK_FOR_A_CHECK = 12_000_000, 250_000  # the latter for the kernel and the prover, which count their own
+_MOST_REPAIRS, _MOST_CHECKS = 3, 16
+_WORK_TO_GLANCE, _WORK_TO_SUPPORT = 400_000, 7_500_000
 _WORK_TO_SHRINK = 50_000  # these witnesses are never shown, but a tie is certified only in short numbers
+# No check begins past this much work. Ideas that only add or drop strictness are the likeliest, and get the most.
+_WORK_FOR_STRICTNESS, _WORK_FOR_A_FIRST_REPAIR, _WORK_FOR_MORE = 18_000_000, 5_000_000, 2_000_000
 _TIERS = (CONSTANT - 0.1, SHAPE, 2.8, DEAREST)
+_FEWEST_INSTANCES = 3
+_MOST_DEARER = 1.65  # than the mildest repair that is known
 
 
-def repairs(pool: Pool, failure: Refuted | Undefined, options: Options) -> Iterator[tuple[Repair, ...]]:
-    """The repairs so far, each time that there is another."""
-    claim, undefined = pool.claim, isinstance(failure, Undefined)
-    ideas = Ideas(pool, strengthenings(claim, failure.instance, undefined))
-    accepted: dict[Idea, Repair] = {}
-    tried: set[frozenset[Expr]] = set()
-    work = 0.0
-    for dearest in _TIERS:
-        # Dear combinations are for claims that nothing else repairs, and each repair makes the next worth less.
-        while (
-            len(tried) < _MOST_CHECKS
-            and len(accepted) < (1 if dearest == DEAREST else _MOST_REPAIRS)
-            and work < _WORK_IN_ALL / max(1, 2 * len(accepted) - 1)
-        ):
-            fresh = (idea for idea in ideas.up_to(dearest) if idea.key not in tried and not ideas.is_worthless(idea))
-            idea = next((idea for idea in fresh if not any(ideas.asks_more(idea, known) for known in accepted)), None)
-            if idea is None:
-                break
-            tried.add(idea.key)
-            ideas.fits.update(idea.sources)
-            assume, provable_only = " and ".join(part.formula.text for part in idea.assume), _needs_proof(idea, pool)
-            trials = 0 if provable_only else full_strength(options)
-            outcome = settle(repaired(claim, idea, assume), options, trials, _WORK_TO_SHRINK)
-            work += outcome.work + _WORK_FOR_A_CHECK
-            if outcome.passes:
-                ideas.fits.update(dict.fromkeys(idea.sources, _MOST_CHECKS))
-                accepted = {known: entry for known, entry in accepted.items() if not ideas.asks_more(known, idea)}
-                that = idea.that.text if idea.that else ""
-                accepted[idea] = Repair(outcome.verdict, assume, that, outcome.found.coverage.trials)
-                yield tuple(accepted[known] for known in sorted(accepted, key=lambda known: known.cost))
-            else:
-                _learn(pool, idea, outcome)
+@dataclass
+class Repairs:
+    ideas: Ideas
+    options: Options
+    accepted: dict[Idea, Repair] = field(default_factory=dict)
+    tried: set[frozenset[Expr]] = field(default_factory=set)
+    work: float = 0.0
+
+    def found(self) -> Iterator[tuple[Repair, ...]]:
+        """The repairs so far, each time that there is another."""
+        for dearest in _TIERS:
+            while (idea := self._next(dearest)) is not None:
+                self.tried.add(idea.key)
+                self.ideas.fits.update(idea.sources)
+                if (repair := self._checked(idea)) is not None:
+                    self.ideas.close(idea.sources)
+                    kept = {
+                        known: entry for known, entry in self.accepted.items() if not self.ideas.asks_more(known, idea)
+                    }
+                    self.accepted = {**kept, idea: repair}
+                    yield tuple(self.accepted[known] for known in sorted(self.accepted, key=lambda known: known.cost))
+
+    def _next(self, dearest: float) -> Idea | None:
+        # The dearest ideas are for claims that nothing else repairs.
+        if len(self.tried) >= _MOST_CHECKS or len(self.accepted) >= (1 if dearest == DEAREST else _MOST_REPAIRS):
+            return None
+        is_spent = self.work > (_WORK_FOR_MORE if self.accepted else _WORK_FOR_A_FIRST_REPAIR)
+        if self.work > _WORK_FOR_STRICTNESS:
+            return None
+        ideas = self.ideas.of_strictness(dearest) if is_spent else self.ideas.up_to(dearest)
+        return next((idea for idea in ideas if idea.key not in self.tried and self._adds_something(idea)), None)
+
+    def _adds_something(self, idea: Idea) -> bool:
+        if any(idea.cost > known.cost + _MOST_DEARER or self.ideas.asks_more(idea, known) for known in self.accepted):
+            return False
+        if self.ideas.is_worthless(idea):
+            return False
+        # Cutting the failures away by one variable of several says little, beside a repair that explains them.
+        explained = any(not known.has(Kind.BOUND) for known in self.accepted)
+        return not (explained and idea.has(Kind.BOUND) and len(self.ideas.claim.variables) > 1)
+
+    def _checked(self, idea: Idea) -> Repair | None:
+        neighbour = Neighbour(_repaired(self.ideas.claim, idea), self.options, _WORK_TO_SHRINK)
+        neighbour.search(_WORK_TO_GLANCE)
+        verdict = ""
+        if not (idea.assume and self._leaves_nothing(neighbour)):
+            neighbour.prove()
+            if neighbour.proved:
+                verdict = "proved"
+            elif neighbour.trials and not self._needs_proof(idea):
+                neighbour.search(_WORK_TO_SUPPORT)
+                verdict = "supported" if neighbour.is_open and neighbour.has_enough_trials else ""
+        self.work += neighbour.work
+        if verdict:
+            return Repair(verdict, idea.assumption, idea.that.text if idea.that else "", neighbour.trials)
+        if idea.weakens:
+            self.ideas.pool.learn(neighbour, frozenset(part.expr for part in idea.assume))
+        return None
+
+    def _leaves_nothing(self, neighbour: Neighbour) -> bool:
+        """Only an instance or two, or only those at which an inequality is an equation."""
+        coverage = neighbour.hunt.found.coverage
+        only_ties = self.ideas.pool.passes_clearly and neighbour.has_enough_trials and not coverage.margins
+        return only_ties or (coverage.whole_domain and coverage.trials < _FEWEST_INSTANCES)
+
+    def _needs_proof(self, idea: Idea) -> bool:
+        """Search easily misses failures that are rare, so it cannot vouch for a cut that only avoids those it met."""
+        if len(self.ideas.claim.variables) == 1:
+            return False
+        return idea.has(Kind.POINT) or (idea.has(Kind.BOUND, Kind.ORDER) and not self.ideas.pool.fails_widely)
 
 
-def repaired(claim: Claim, idea: Idea, assume: str) -> Claim:
-    name = next(
-        name
-        for name in ("repair" + "'" * n for n in range(len(claim.assumptions) + 1))
-        if name not in claim.assumptions
-    )
-    varied = claim.varied(
-        {**claim.assumptions, **({name: claim.read(assume, Sort.TRUTH)} if assume else {})}, idea.that
-    )
+def _repaired(claim: Claim, idea: Idea) -> Claim:
+    assumptions, name = dict(claim.assumptions), "repair"
+    while name in assumptions:
+        name += "'"
+    if idea.assume:
+        assumptions[name] = claim.read(idea.assumption, Sort.TRUTH)
+    varied = claim.varied(assumptions, idea.that)
     for other in claim.citable.values():
-        # The author may have proved the repaired claim already.
-        if other.conclusion.expr is varied.conclusion.expr and all(
-            v.name in claim.scope.values for v in other.variables
-        ):
+        # The author may have proved as much already.
+        fits = other.proof and all(variable.name in claim.scope.values for variable in other.variables)
+        if fits and entails(other.conclusion.expr, varied.conclusion.expr):
             return replace(varied, proof=({"by": other.id},))
     return varied
-
-
-def _needs_proof(idea: Idea, pool: Pool) -> bool:
-    """Search easily misses failures that are rare, so it cannot vouch for a cut that was made to fit those it met."""
-    cuts = [part for part in idea.assume if not part.is_shape and part.cost != GUARD]
-    reals = [variable for variable in pool.claim.variables if variable.domain.sort is Sort.REAL]
-    return (
-        bool(cuts)
-        and (len(reals) > 1 or len(pool.claim.variables) > 1)
-        and (not pool.fails_widely or any(part.expr.op == "ne" for part in cuts))
-    )
-
-
-def _learn(pool: Pool, idea: Idea, outcome: Outcome) -> None:
-    meets = frozenset(part.expr for part in idea.assume)
-    if outcome.found.failure is not None:
-        pool.add_neighbours(outcome.found.failure, meets)
-    if outcome.counterexample is not None:
-        pool.add_witness(outcome.counterexample, meets)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import combinations, permutations
 
 from lemmata.claims.claim import Claim, Instance
@@ -13,16 +14,26 @@ from lemmata.language.scope import Formula
 from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
 
 # How much each kind of change asks of the author. A combination asks the sum.
-STRICTER, GUARD, POINT, SHAPE, BOUND, ORDER = 0.6, 1.0, 0.9, 2.0, 2.1, 2.05
+STRICTER, GUARD, POINT, SHAPE, ORDER, BOUND = 0.6, 0.8, 0.9, 2.0, 2.05, 2.1
 _STRICT_FORM = {name: f"strictly_{name}" for name in ("increasing", "decreasing", "convex", "concave", "log_concave")}
 _STRICT_FORM["mlrp"] = "strict_mlrp"
 _OPPOSITE = {"increasing": "decreasing", "decreasing": "increasing", "convex": "concave", "concave": "convex"}
 _MOST_TO_ORDER = 7
 
 
+class Kind(Enum):
+    STRICTER = auto()  # the strict form of a shape that is assumed
+    GUARD = auto()  # what an operation needs, or the strict form of an assumed inequality
+    POINT = auto()  # leaves out the witness
+    SHAPE = auto()  # anything else about a law or a function
+    ORDER = auto()
+    BOUND = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Strengthening:
     formula: Formula
+    kind: Kind
     cost: float
     source: str = ""  # of one that was fitted to the failures, and may be fitted again
 
@@ -32,7 +43,7 @@ class Strengthening:
 
     @property
     def is_shape(self) -> bool:
-        return self.expr.op == "shape"
+        return self.kind in (Kind.STRICTER, Kind.SHAPE)
 
 
 def assumed(claim: Claim) -> list[Expr]:
@@ -42,6 +53,8 @@ def assumed(claim: Claim) -> list[Expr]:
 
 def entails(strong: Expr, weak: Expr) -> bool:
     """What their forms alone show."""
+    if strong.op == "and" or weak.op == "and":
+        return all(any(entails(one, other) for one in conjuncts(strong)) for other in conjuncts(weak))
     if strong is weak or (strong.op == "lt" and weak.op in ("le", "ne") and strong.args == weak.args):
         return True
     if strong.op != "shape" or weak.op != "shape":
@@ -69,14 +82,22 @@ def collapse(first: Expr, second: Expr) -> bool:
     return len(pairs) == 2 and len(pairs[0]) == 2 and pairs[0] == pairs[1][::-1]
 
 
-def strengthenings(claim: Claim, witness: Instance, undefined: bool) -> list[Strengthening]:
+def strengthenings(claim: Claim, witness: Instance) -> list[Strengthening]:
     given, found = assumed(claim), {}
-    proposals = [*_stricter(claim), *_shapes(claim), *_orders(claim), *_points(claim, witness)]
-    for expr, cost in sorted([*proposals, *(_guards(claim) if undefined else ())], key=lambda entry: entry[1]):
-        idle = not expr.free or any(entails(known, expr) or collapse(known, expr) for known in given)
-        if not idle and expr not in found and (formula := in_own_words(claim, expr)) is not None:
-            found[expr] = Strengthening(formula, cost)
-    return list(found.values())
+    by_kind = {
+        Kind.STRICTER: _stricter(claim),
+        Kind.GUARD: _guards(claim),
+        Kind.POINT: _points(claim, witness),
+        Kind.SHAPE: _shapes(claim),
+        Kind.ORDER: _orders(claim),
+        Kind.BOUND: _signs(claim),
+    }
+    for kind, proposals in by_kind.items():
+        for expr, cost in proposals:
+            idle = not expr.free or any(entails(known, expr) or collapse(known, expr) for known in given)
+            if not idle and expr not in found and (formula := in_own_words(claim, expr)) is not None:
+                found[expr] = Strengthening(formula, kind, cost)
+    return sorted(found.values(), key=lambda part: part.cost)
 
 
 def _intervals(claim: Claim) -> list[tuple[Expr, ...]]:
@@ -89,9 +110,7 @@ def _intervals(claim: Claim) -> list[tuple[Expr, ...]]:
 
 def _stricter(claim: Claim) -> Iterator[tuple[Expr, float]]:
     for part in assumed(claim):
-        if part.op == "le":
-            yield build.lt(*part.args), GUARD
-        elif part.op == "shape" and part.name in _STRICT_FORM:
+        if part.op == "shape" and part.name in _STRICT_FORM:
             strict = _STRICT_FORM[part.name]
             yield build.shape(strict, *part.args), STRICTER
             if part.args[1:] == (MINUS_OO, OO):
@@ -112,7 +131,12 @@ def _shapes(claim: Claim) -> Iterator[tuple[Expr, float]]:
         yield build.shape("symmetric_about", law, build.method("mean", law)), SHAPE - 0.1
         yield build.shape("log_concave", law), SHAPE
         yield build.shape("strictly_log_concave", law), SHAPE + STRICTER
+        yield build.eq(build.method("cdf", law, 0), 0), SHAPE
+    for first, second in permutations([variable.expr for variable in _used(claim, Sort.LAW)], 2):
+        yield build.shape("dominates", first, second), SHAPE + 0.25
+        yield build.shape("mlrp", first, second), SHAPE + 0.35
     for variable in _used(claim, Sort.FUNCTION):
+        yield build.eq(build.apply(variable.expr, 0), 0), SHAPE + 0.1
         for ends in _intervals(claim) or [(MINUS_OO, OO)]:
             yield build.shape("continuous", variable.expr, *ends), SHAPE - 0.2
             # On the whole line, a convex function with a ceiling is constant.
@@ -127,9 +151,16 @@ def _orders(claim: Claim) -> Iterator[tuple[Expr, float]]:
     for first, second in permutations([variable.expr for variable in _used(claim, Sort.REAL)][-_MOST_TO_ORDER:], 2):
         yield build.le(first, second), ORDER
         yield build.lt(first, second), ORDER + 0.1
-    for first, second in permutations([variable.expr for variable in _used(claim, Sort.LAW)], 2):
-        yield build.shape("dominates", first, second), ORDER + 0.2
-        yield build.shape("mlrp", first, second), ORDER + 0.3
+
+
+def _signs(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    """Authors often take it for granted that their numbers are positive."""
+    reals = [variable for variable in _used(claim, Sort.REAL) if build.lt(variable.domain.low, 0) is build.TRUE]
+    groups = [[variable] for variable in reals[-_MOST_TO_ORDER:]] + ([reals] if len(reals) > 1 else [])
+    for group in groups:
+        cost = BOUND - 0.09 if len(group) == 1 else BOUND + 0.2
+        yield build.all_of(build.le(0, variable.expr) for variable in group), cost
+        yield build.all_of(build.lt(0, variable.expr) for variable in group), cost + 0.01
 
 
 def _points(claim: Claim, witness: Instance) -> Iterator[tuple[Expr, float]]:
@@ -147,7 +178,8 @@ def _points(claim: Claim, witness: Instance) -> Iterator[tuple[Expr, float]]:
 
 
 def _guards(claim: Claim) -> Iterator[tuple[Expr, float]]:
-    """What each partial operation of the conclusion asks of its argument."""
+    """What each partial operation of the conclusion asks of its argument, and each assumed `<=` made strict."""
+    yield from ((build.lt(*part.args), GUARD + 0.05) for part in assumed(claim) if part.op == "le")
     for part in subterms(claim.conclusion.expr, enter=lambda part: not isinstance(part.data, Bound)):
         if part.op == "div":
             yield build.ne(part.args[1], 0), GUARD

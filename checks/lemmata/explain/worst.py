@@ -15,7 +15,7 @@ from lemmata.search.plan import Plan
 from lemmata.search.shrinking import mouthful
 
 _WORTH_SHOWING, _KEPT_IN_ROUNDING = 1.2, 0.93  # shares of a severity
-_LARGEST, _STRUCTURES, _MOST_ROUNDINGS = 1e6, 2, 24
+_LARGEST, _STRUCTURES, _MOST_ROUNDINGS = 1000, 2, 24
 
 
 def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | None:
