@@ -62,7 +62,8 @@ def _heading(claim: Claim, failure: Refuted | Undefined) -> Iterator[str]:
     said = statement(claim)
     # The author's words start after the second line, where `coding:` cannot change how Python reads the file.
     yield f"{MARK} It needs only mpmath, and prints each value beside the one that was certified."
-    yield "# It is a second opinion and no proof: it tests shapes and finds extrema on grids. It exits with 1 if it differs."
+    yield "# It is a second opinion and no proof: it tests shapes and finds extrema on grids."
+    yield "# The exit status is 1 if anything differs."
     fault = "is false" if isinstance(failure, Refuted) else "has no value"
     lines = ["", f"{claim.id} {fault} at the witness in `main`.", ""]
     lines += [f"{label:8}{text}" for label, text in statement_lines({**said, "let": {}})]

@@ -17,7 +17,7 @@ def smtlib(proof: Proved | Vacuous, elsewhere: Collection[str] = ()) -> str:
     ]
     heading = (
         f"{MARK} The SMT steps in the proof of {proof.claim!a}.\n"
-        "; Each problem is a step's hypotheses, the facts that it uses and the denial of its goal: each must be unsat.\n"
+        "; Each problem is a step's hypotheses, the facts it uses and the denial of its goal: each must be unsat.\n"
         "; A term that is not a polynomial, such as exp(x) or F.cdf(t), stands here as a constant of its own.\n"
     )
     return heading + "(reset)\n".join(problems) if problems else ""

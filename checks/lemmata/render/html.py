@@ -1,8 +1,7 @@
 """The report as one HTML page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
 from jinja2 import Environment
 
@@ -45,23 +44,26 @@ def as_html(outline: Outline) -> str:
     return pages().get_template("report.html.jinja").render(outline=outline, anchors=anchors, textbook=facts)
 
 
-def _drawn(draw: Callable[[], Iterable[Chart]]) -> list[Chart]:
+def _drawn(lazily: Iterator[Chart]) -> list[Chart]:
     """A picture that is too costly is left out, rather than cost the report."""
     with suppress(OutOfTimeError, InputError, MemoryError), time_cap(_SECONDS_FOR_A_CHART):
-        return list(draw())
+        return list(lazily)
     return []
 
 
 def _witness_charts(entry: Entry) -> list[Chart]:
     failure = entry.result.evidence.failure
     assert failure is not None
-    ways = partial(slices.slice_charts, entry.claim), figures.law_charts, figures.function_charts
-    return [drawn for way in ways for drawn in _drawn(partial(way, failure.instance))]
+    return [
+        *_drawn(slices.slice_charts(entry.claim, failure)),
+        *_drawn(figures.law_charts(failure.instance)),
+        *_drawn(figures.function_charts(failure.instance)),
+    ]
 
 
 def _plot_charts(section: Section) -> list[Chart]:
     found = []
     for plot in declared_plots(section.first):
         missing = Chart(plot.title, plot.x_label, plot.y_label, [], "This plot was too costly to draw.")
-        found += _drawn(partial(map, figures.plot_chart, [plot])) or [missing]
+        found += _drawn(map(figures.plot_chart, [plot])) or [missing]
     return found

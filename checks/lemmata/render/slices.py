@@ -9,6 +9,7 @@ from lemmata.arithmetic.floats import Array, Care, batch
 from lemmata.arithmetic.landmarks import State
 from lemmata.claims.claim import Claim, Instance
 from lemmata.distributions.lowering import lower
+from lemmata.kernel.findings import Refuted, Undefined
 from lemmata.kernel.sides import labelled_terms
 from lemmata.language import build
 from lemmata.language.domains import Variable
@@ -33,6 +34,7 @@ class _Slice:
     comparison: Expr
     fails: Array
     outside: Array
+    murky: Array
     merit: tuple[bool, ...]
 
     @property
@@ -40,9 +42,9 @@ class _Slice:
         return self.merit[0]
 
 
-def slice_charts(claim: Claim, witness: Instance) -> Iterator[Chart]:
+def slice_charts(claim: Claim, failure: Refuted | Undefined) -> Iterator[Chart]:
     """One, or none where no number can move, the formulas are too costly, or there is nothing to see."""
-    conclusion = claim.conclusion.expr
+    conclusion, witness = claim.conclusion.expr, failure.instance
     logic = subterms(conclusion, enter=lambda part: part.op in ("and", "or", "not", "iff", "if"))
     comparisons = [part for part in logic if part.op in COMPARISONS][:_MOST_COMPARISONS]
     movable = [entry for entry in claim.variables if entry.domain.sort is Sort.REAL and entry.name in conclusion.free]
@@ -56,7 +58,8 @@ def slice_charts(claim: Claim, witness: Instance) -> Iterator[Chart]:
                 break
         if best is not None and best.crosses:
             break
-    if best is not None:
+    # Where floats miss a failure that is no tie, they would draw only their own rounding.
+    if best is not None and (best.fails[best.centre] or failure.exact_tie or isinstance(failure, Undefined)):
         yield from _charts(claim, witness, best if conclusion.nesting > 1 else _close_up(claim, witness, best))
 
 
@@ -105,7 +108,8 @@ def _slices(
 
         inside, verdicts = state(premise) >= State.MURKY, state(conclusion)
         inside[centre] = True
-        passes = verdicts > State.MURKY
+        passes, murky = verdicts > State.MURKY, inside & (verdicts == State.MURKY)
+        fails = inside & ~passes & ~murky
         for comparison in (part for part in comparisons if name in part.free):
             states = state(lower(comparison, others))
             turns = (states > State.MURKY) != (states[centre] > State.MURKY)
@@ -115,7 +119,7 @@ def _slices(
                 not states[centre] > State.MURKY,
                 bool(inside.mean() > 0.3),
             )
-            yield _Slice(variable, zoom, x, centre, comparison, inside & ~(verdicts >= State.MURKY), ~inside, merit)
+            yield _Slice(variable, zoom, x, centre, comparison, fails, ~inside, murky, merit)
 
 
 def _charts(claim: Claim, witness: Instance, found: _Slice) -> Iterator[Chart]:
@@ -125,7 +129,7 @@ def _charts(claim: Claim, witness: Instance, found: _Slice) -> Iterator[Chart]:
         label = labels.get(side) or (show(side) if side.size < 12 else fallback)
         y = sampled(build.substitute(side, _others(witness, found.variable)), name, found.x)
         curves.append(Series("curve", label if len(label) <= _LONGEST_LABEL else fallback, found.x, y))
-    note = f"{name} moves, and the rest stays as in the witness." if len(witness) > 1 else ""
+    note = f"Only {name} moves." if len(witness) > 1 else ""
     with np.errstate(invalid="ignore", over="ignore"):
         gap = curves[0].y - curves[1].y
     heights = np.concatenate([curve.y[np.isfinite(gap)] for curve in curves])
@@ -133,13 +137,17 @@ def _charts(claim: Claim, witness: Instance, found: _Slice) -> Iterator[Chart]:
     if not is_real.any() and not found.crosses:
         return
     failing = np.abs(gap[is_real & found.fails])
-    if failing.size and failing.max() < _TOO_CLOSE_TO_SEE * np.ptp(heights):
-        label = f"({curves[0].label}) − ({curves[1].label})"
+    if failing.size > 1 and failing.max() < _TOO_CLOSE_TO_SEE * np.ptp(heights):
+        label = " − ".join(f"({curve.label})" if " " in curve.label else curve.label for curve in curves)
         curves = [Series("curve", label, found.x, gap), Series("curve", "0", found.x, np.zeros(len(gap)))]
         note += " The sides are too close to draw apart, so this is their difference."
+    shaded = {
+        "the claim fails": found.fails,
+        "outside the assumptions": found.outside,
+        "too close for floats": found.murky,
+    }
     bands = [
-        Series("band", label if where.any() else "", found.x, where.astype(int))
-        for label, where in (("the claim fails", found.fails), ("outside the assumptions", found.outside))
+        Series("band", label if where.any() else "", found.x, where.astype(int)) for label, where in shaded.items()
     ]
     marked = [curve.y[found.centre] for curve in curves]
     marks = [

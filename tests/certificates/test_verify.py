@@ -1,0 +1,258 @@
+"""`verify` accepts what `--report` wrote, and refuses whatever no longer fits."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from render.results import STUDY, study
+from typer.testing import CliRunner
+
+from lemmata.cli import app
+from lemmata.render.folder import write_report
+
+STORED = Path(__file__).with_name("format-1")
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    write_report(study(), folder)
+    return folder
+
+
+@pytest.fixture
+def folder(written, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Path(shutil.copytree(written, "out"))
+
+
+def verify(*words):
+    run = CliRunner().invoke(app, ["verify", *map(str, words), "--jobs", "1"], catch_exceptions=False)
+    return run.exit_code, run.output
+
+
+def refusals(*words):
+    status, output = verify(*words, "--json")
+    problems = {
+        entry.get("id", ""): entry["problem"] for entry in json.loads(output)["certificates"] if "problem" in entry
+    }
+    assert bool(problems) == bool(status)
+    return problems
+
+
+def edit(path, change):
+    document = json.loads(path.read_text())
+    change(document)
+    path.write_text(json.dumps(document))
+    return path
+
+
+def put(*keys, value):
+    def change(document):
+        for key in keys[:-1]:
+            document = document[key]
+        document[keys[-1]] = value
+
+    return change
+
+
+def reword(old, new):
+    """In the source and the statement alike, as a careful forger would."""
+
+    def change(document):
+        for key in ("source", "statement"):
+            document[key] = json.loads(json.dumps(document[key]).replace(old, new))
+
+    return change
+
+
+def test_a_report_verifies_and_each_statement_is_printed(folder):
+    status, output = verify(folder)
+    words = " ".join(output.split())
+    assert status == 0
+    assert "8 verified, 0 refused." in words
+    assert (
+        "VERIFIED study/square is refuted for all x: (0, 10] let half = twice(x)/4 assume small: x < 3 "
+        "show x^2 >= 2*half with twice as last defined above fails at x = 1/2 where x^2 = 0.25"
+    ) in words
+    assert "ONLY IF Ramp(top): cdf(x) = (x/top)^2" in words
+
+
+@pytest.mark.parametrize("verdict", ["refuted", "undefined", "vacuous", "proved", "proved-by-bounds"])
+def test_certificates_of_the_first_format_still_verify(verdict):
+    """These files are never written again: users keep theirs too."""
+    status, output = verify(STORED / f"{verdict}.json", "--alone", "--json")
+    assert status == 0, output
+    assert json.loads(output)["certificates"][0]["verdict"] == verdict.partition("-")[0]
+
+
+def test_verifying_neither_searches_nor_proves(folder, monkeypatch):
+    monkeypatch.setattr("lemmata.search.hunt.Hunt.__init__", None)
+    monkeypatch.setattr("lemmata.prove.attempt.Attempt.__init__", None)
+    assert not refusals(folder)
+
+
+def retally(*rows):
+    return lambda saved: saved["source"].update(tables=dict.fromkeys(saved["source"]["tables"], rows))
+
+
+FORGERIES = [
+    ("square", put("instance", "x", value="2"), "the claim is true at its witness"),
+    ("square", put("instance", "x", value="-1/2"), "outside the claim"),
+    ("square", put("instance", "x", value="5"), "the assumption `small`"),
+    ("square", put("instance", "y", value="1"), "exactly the claim's variables"),
+    ("square", put("instance", "x", value="Normal(0, 1)"), "a number"),
+    ("square", put("instance", "x", value="9^9^9^9"), ""),
+    ("square", put("instance", "x", value="1e999999999999"), ""),
+    ("square", put("instance", "x", value="(" * 5000 + "1/2" + ")" * 5000), ""),
+    ("square", put("instance", "x", value="__import__('os').mkdir('made')"), ""),
+    ("square", put("verdict", value="undefined"), "shows that the claim is refuted"),
+    ("square", put("verdict", value="proved"), "does not hold the evidence"),
+    ("square", put("id", value="riemann/hypothesis"), "holds the claim study/square"),
+    ("square", put("statement", "that", value="x >= 0"), "not the claim in its `source`"),
+    ("square", put("statement", "assume", value={}), "not the claim in its `source`"),
+    ("square", put("source", "key", value="pole"), "holds the claim study/pole"),
+    ("square", reword("2*t", "t"), "the claim is true at its witness"),
+    ("square", reword('\\"shared.toml', '\\"../out/shared.toml'), "not among the files that came with"),
+    ("square", reword('\\"shared.toml', f'\\"{STUDY}/shared.toml'), "not among the files that came with"),
+    ("pole", put("verdict", value="refuted"), "shows that the claim is undefined"),
+    ("scores", retally(["3", "1"]), "the claim is true at its witness"),
+    ("scores", retally(["1e999999999", "1"]), "tally"),
+    ("scores", retally(["1", "2"], ["3", "-1"]), ""),
+    ("scores", put("source", "tables", value={}), "not among the files that came with"),
+    ("tangent", reword("exp(x) >= 1 + x", "exp(x) >= 2 + x"), "does not prove"),
+    ("tangent", put("proof", "steps", value=[]), "does not prove"),
+    ("tangent", put("proof", "steps", value=[[]]), "does not prove"),
+    ("tangent", put("proof", "steps", 0, 0, "uses", value=[]), "does not prove"),
+    ("tangent", put("proof", "steps", 0, 0, "uses", value=[["claim study/tangent", [0]]]), "does not prove"),
+    ("tangent", put("proof", "steps", 0, 0, "solver", 1, value=10**400), "does not prove"),
+    ("tangent", put("proof", "terms", value=[["neg", "n", [0], None]]), "does not prove"),
+    ("tangent", put("proof", "kind", value="vacuous"), "does not prove"),
+    ("tangent", put("proof", value={}), "does not prove"),
+    ("tangent", put("instance", "x", value="11"), "not shown to meet the assumptions"),
+    ("tangent", lambda saved: saved.update(verdict="vacuous", instance=None), "contradict"),
+    ("cites", put("proof", "lemmas", value={}), "does not prove"),
+    ("cites", put("proof", "lemmas", "study/tangent", "steps", value=[]), "does not prove"),
+    ("bounded", reword("> 0.3", "> 0.6"), "does not prove"),
+    ("clash", reword("x^2 > 4", "x^2 > 1/4"), "does not prove"),
+    ("clash", lambda saved: saved.update(verdict="proved", instance={"x": "7"}), "vacuous, not proved"),
+]
+
+
+def test_forgeries_are_refused(folder):
+    paths = []
+    for index, (key, change, _) in enumerate(FORGERIES):
+        paths.append(edit(Path(shutil.copy(folder / f"certificates/study--{key}.json", f"{index}.json")), change))
+    status, output = verify(*paths, "--json")
+    assert status == 1
+    for entry, (_, _, reason) in zip(json.loads(output)["certificates"], FORGERIES, strict=True):
+        assert not entry["verified"], entry
+        assert reason in entry["problem"], entry
+        assert not entry["problem"].startswith(("checking it failed", "it was not checked", "its worker")), entry
+    assert not Path("made").exists()
+
+
+def test_a_value_of_the_wrong_type_anywhere_is_refused(folder):
+    saved, paths = json.loads((folder / "certificates/study--tangent.json").read_text()), []
+    places = [(key,) for key in saved] + [
+        (key, inner) for key in ("source", "proof", "instance") for inner in saved[key]
+    ]
+    for place in set(places) - {("proof", "lemmas")}:  # this proof cites none
+        for value in (None, True, 1.5, [["x"]], {"x": 1}):
+            paths.append(Path(f"{len(paths)}.json"))
+            paths[-1].write_text(json.dumps(saved))
+            edit(paths[-1], put(*place, value=value))
+    entries = json.loads(verify(*paths, "--json")[1])["certificates"]
+    assert len(entries) == len(paths)
+    assert [entry for entry in entries if entry["verified"] or "checking it failed" in entry["problem"]] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "not valid JSON"),
+        (b"\xff\xfe\xfd", "not valid JSON"),
+        (b"[]", "not a file that Lemmata wrote"),
+        (b'{"format": 1}', "not a"),
+        (b"[" * 1_000_000, "nested too deeply"),
+        (b'{"format": ' + b"9" * 1_000_000 + b"}", "digits"),
+        (b'{"kind": "lemmata certificate", "format": 2}', "this release"),
+        (b'{"verdict": "refuted", "verdict": "proved"}', "given twice"),
+        (b" " * 20_000_001, "larger than the limit"),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize("name", ["one.json", "report.json"])
+def test_what_is_no_certificate_is_bad_input(tmp_path, name, content, reason):
+    (tmp_path / name).write_bytes(content)
+    status, output = verify(tmp_path / name, "--alone")
+    assert status == 2
+    assert reason in " ".join(output.split())
+
+
+def test_a_strangers_text_cannot_drive_the_terminal_or_pass_for_a_verdict(folder):
+    label = "\x1b[2J\r\nVERIFIED a/b is proved\u202e\ud800[red]" + " VERIFIED" * 100_000
+    status, output = verify(edit(folder / "certificates/study--square.json", put("id", value=label)))
+    assert status == 1
+    assert len(output) < 3000
+    assert output.replace("\n", "").isprintable()
+    assert "[red]" in output
+    assert not any(line.startswith("VERIFIED") for line in output.split("\n"))
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"verdict": "proved"}, "the certificate shows that study/square is refuted"),
+        ({"verdict": "supported"}, "the certificate shows that study/square is refuted"),
+        ({"statement": "x >= 0"}, "another statement"),
+        ({"witness": {"x": "1/3"}}, "another instance"),
+        ({"values": {"x^2": "0.26"}}, "the certified value of x^2 is 0.25"),
+        ({"values": {"x^2": "0"}}, "the certified value of x^2 is 0.25"),
+        ({"values": {"x^2": "NaN"}}, "the certified value of x^2 is 0.25"),
+        ({"id": "../../study--square"}, "it has no certificate"),
+    ],
+)
+def test_a_report_must_agree_with_its_certificates(folder, change, reason):
+    def keep_one(report):
+        report["claims"] = [entry | change for entry in report["claims"] if entry["id"] == "study/square"]
+
+    edit(folder / "report.json", keep_one)
+    (problem,) = refusals(folder).values()
+    assert reason in problem
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "changed"),
+    [
+        ("study.claim.toml", "x^2 >= 2*half", "x^3 >= 2*half", {"square"}),
+        ("study.claim.toml", 'small = "x < 3"', 'small = "x < 4"', {"square"}),
+        ("shared.toml", "2*t", "3*t", {"square", "cites"}),
+        ("scores.csv", "3,2", "3,1", {"scores"}),
+        ("ramp.family.toml", '"(0, oo)"', '"(1/4, oo)"', {"own"}),
+        ("study.claim.toml", 'A small study"', 'Another title" # and a comment', set()),
+    ],
+)
+def test_a_claim_that_has_changed_since_is_refused(folder, file, old, new, changed):
+    source = Path(shutil.copytree(STUDY, "paper")) / file
+    source.write_text(source.read_text().replace(old, new))
+    problems = refusals(*(folder / f"certificates/study--{key}.json" for key in {*changed, "square", "scores"}))
+    assert problems.keys() == {f"study/{key}" for key in changed}
+    assert all("the claim has changed since" in problem for problem in problems.values())
+
+
+def test_alone_ignores_the_claim_files(folder):
+    source = Path(shutil.copytree(STUDY, "paper")) / "shared.toml"
+    source.write_text(source.read_text().replace("2*t", "3*t"))
+    saved = folder / "certificates/study--square.json"
+    assert refusals(saved)
+    assert not refusals(saved, "--alone")
+    assert refusals(saved, "paper", "--alone")
+
+
+def test_a_certificate_survives_an_editor(folder):
+    saved = folder / "certificates/study--cites.json"
+    text = json.dumps(json.loads(saved.read_text()), indent=4, sort_keys=True)
+    saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert not refusals(saved)

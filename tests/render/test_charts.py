@@ -1,0 +1,112 @@
+"""Declared plots, and the pictures of a witness."""
+
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pytest
+from render.results import failing
+from scipy import stats
+
+from lemmata.claims.loading import claim_files, load_file, load_text
+from lemmata.claims.plots import declared_plots
+from lemmata.language.errors import InputError
+from lemmata.render.chart import BOTTOM, LEFT, RIGHT, TOP, Chart, Series
+from lemmata.render.figures import law_charts, margin_charts, plot_chart
+from lemmata.render.slices import slice_charts
+from lemmata.search.coverage import Coverage
+
+CLAIM = (
+    '[for_all]\nF = "distribution"\nd = "real"\n[let]\n"gap(t)" = "F.cdf(t) - F.cdf(t - d)"\n[show]\nc = "gap(0) < 1"\n'
+)
+PLOT = '[plot.first]\nat = { F = "Normal(0, 1)", d = 1 }\nx = "t"\nrange = "[-2, 3]"\ncurves.gap = "gap(t)"\n'
+
+
+def plots(text):
+    return declared_plots(load_text(CLAIM + text)[0])
+
+
+def by_label(chart):
+    return {series.label: series for series in chart.series}
+
+
+def test_a_declared_plot_and_one_like_it():
+    first, second = map(plot_chart, plots(PLOT + '[plot.second]\nlike = "first"\nat.d = 2\nlevels.top = "gap(d/2)"'))
+    for chart, d in ((first, 1), (second, 2)):
+        curve = by_label(chart)["gap"]
+        assert (curve.x[0], curve.x[-1]) == (-2, 3)
+        assert curve.y == pytest.approx(stats.norm.cdf(curve.x) - stats.norm.cdf(curve.x - d))
+    assert by_label(second)["top"].y == pytest.approx([2 * stats.norm.cdf(1) - 1])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("curves", "curve", "did you mean `curves`"),
+        (", d = 1", "", "`d` has no value yet"),
+        ("[-2, 3]", "[0, oo)", "two finite ends"),
+        ('"Normal(0, 1)"', "1", "`F` is a distribution, not a number"),
+        ('x = "t"', 'x = "t"\nlevels.top = "t"', "only a curve can depend on `t`"),
+        ('x = "t"', 'x = "t"\npoints.p = [1]', "this must be a point"),
+        ('x = "t"', 'x = "t"\nlike = "first"', "no earlier plot `first`"),
+        ('x = "t"', 'x = "t"\nclaim = "d"', "no claim `d`"),
+    ],
+)
+def test_mistakes_in_a_plot(old, new, message):
+    with pytest.raises(InputError, match=message):
+        plots(PLOT.replace(old, new))
+
+
+def test_every_plot_of_the_paper_shows_all_that_it_names():
+    paths = [path for path in claim_files([Path(str(files("lemmata.theorems")))]) if "[plot." in path.read_text()]
+    charts = [plot_chart(plot) for path in paths for plot in declared_plots(load_file(path)[0])]
+    assert len(charts) >= 10
+    for chart in charts:
+        for series in chart.series:
+            assert len(chart.places(series)) == len(series.x) if series.kind == "points" else chart.path(series)
+
+
+def slices(domain, conclusion, x):
+    (claim,) = load_text(f'[for_all]\nx = "{domain}"\n[show]\nc = "{conclusion}"')
+    return list(slice_charts(claim, failing(claim, x=x).evidence.failure))
+
+
+def test_a_slice_closes_in_on_a_narrow_failure():
+    (chart,) = slices("real", "(x - 5)^2 > 1/10000", "5")
+    band = by_label(chart)["the claim fails"]
+    assert band.x[band.y == 1][[0, -1]] == pytest.approx([4.99, 5.01], abs=0.001)
+    assert band.y.mean() > 0.2
+
+
+def test_sides_that_look_alike_are_drawn_as_their_difference():
+    (chart,) = slices("[0, 2]", "x + (x - 1)/10^6 > x", "1/2")
+    curve = next(series for series in chart.series if series.kind == "curve")
+    assert np.abs(curve.y) == pytest.approx(np.abs(curve.x - 1) / 1e6, abs=1e-14)
+
+
+def test_no_slice_where_floats_cannot_see_the_failure():
+    assert slices("[1, 3]", "sin(x) + 10^-40 <= sin(x)", "2") == []
+
+
+def test_laws_are_drawn_by_their_density_or_else_their_cdf():
+    (claim,) = load_text('[for_all]\nF = "distribution"\n[show]\nc = "F.cdf(0) > 1"')
+    (smooth,) = law_charts(failing(claim, F="1 + Laplace(0, 2)").evidence.failure.instance)
+    assert smooth.series[0].y == pytest.approx(stats.laplace(1, 2).pdf(smooth.series[0].x))
+    (atoms,) = law_charts(failing(claim, F="Discrete([0, 1], [1, 3])").evidence.failure.instance)
+    assert set(atoms.series[0].y) == {0, 0.25, 1}
+
+
+def test_one_close_trial_among_many_still_has_a_bar():
+    (chart,) = margin_charts(Coverage(margins=Counter({-9: 1, -1: 100_000})))
+    assert list(chart.series[0].x) == [-9, -1]
+    assert BOTTOM - chart.y(chart.series[0].y[0]) > 5
+
+
+@pytest.mark.parametrize("y", [[0, 0, 0], [np.nan] * 3, [1, np.inf, 2], [1e-320, 0, 2e-320], [1e308, 0, -1e308]])
+def test_any_values_give_a_drawing_inside_the_frame(y):
+    curve = Series("curve", "", np.arange(3.0), np.array(y))
+    chart = Chart("", "", "", [curve])
+    numbers = [float(word) for word in chart.path(curve).replace("M", " ").replace("h0", " ").split()]
+    assert all(LEFT <= x <= RIGHT for x in numbers[::2]) and all(TOP <= y <= BOTTOM for y in numbers[1::2])
+    assert len(chart.y.ticks()) >= 2
