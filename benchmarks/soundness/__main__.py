@@ -74,7 +74,7 @@ def main() -> int:
     parser.add_argument("--enclosures", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--time", type=float, default=1, help="the cap for each claim, in seconds")
+    parser.add_argument("--time", type=float, default=2, help="the cap for each claim, in seconds")
     parser.add_argument("--examples", type=int, default=3, help="how many to print of each kind of finding")
     parser.add_argument("--save", type=Path, help="a folder for the tally of each chunk, from which a run resumes")
     options = parser.parse_args()

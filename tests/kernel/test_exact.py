@@ -104,3 +104,24 @@ def test_a_certified_shape_agrees_with_samples(name, order):
 def test_the_simplest_fraction_between_two():
     assert simplest_between(Fraction(314, 100), Fraction(315, 100)) == Fraction(22, 7)
     assert simplest_between(Fraction(-5, 7), Fraction(-5, 7)) == Fraction(-5, 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("convex(t -> digamma(t), Interval(1, 2))", Truth.FALSE),  # there is no rule for its derivative
+        ("strictly_concave(t -> digamma(t), Interval(1, 2))", Truth.TRUE),
+        ("convex(t -> gamma_q(t, 1), Interval(3, 5))", Truth.FALSE),
+        ("integral(1 + 2*sin(t) for t in Interval(0, oo)) > 0", Truth.UNDEFINED),  # both its parts are infinite
+        ("argmax(-oo for t in Interval(0, 1)) == 0", Truth.TRUE),
+        ("continuous(t -> 0^abs(t))", Truth.FALSE),
+        ("continuous(t -> sin(1/t) if t != 0 else 0)", Truth.FALSE),
+        ("continuous(t -> (1 + t)^(1/t) if t > 0 else 1, Interval(0, 1))", Truth.FALSE),
+        ("convex(t -> oo if t < 0 else t)", Truth.TRUE),
+        ("sum(1/(k - 10^5)^2 for k in Integers(1, oo)) > 0", Truth.UNDEFINED),
+        ("(-1)^(2^60 + 1) == -1", Truth.TRUE),
+    ],
+)
+def test_what_is_beyond_the_kernel_is_left_open(text, truth):
+    found = reckoner(Budget(3000)).decide(lowered(text))
+    assert found is truth or (not found.settled and found.meet(truth) is truth)

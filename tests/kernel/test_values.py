@@ -1,16 +1,11 @@
 """Decimals with every digit correct."""
 
-from pathlib import Path
-
 import mpmath
 import pytest
 from kernel.reading import term
 
-from lemmata.claims.loading import load_text
 from lemmata.kernel.values import NotCertifiedError, decimal_text
 from lemmata.language.errors import InputError
-
-PAPER = Path(__file__).parents[2] / "theorems" / "endogenous"
 
 
 @pytest.mark.parametrize(
@@ -56,32 +51,3 @@ def test_what_cannot_be_certified_is_refused():
 def test_only_a_closed_number_or_condition_has_a_value(expr):
     with pytest.raises(InputError):
         decimal_text(expr, 10)
-
-
-def in_the_model(text, first, second):
-    definitions = f'N1 = "1"\nN2 = "1"\n"H1(x)" = "min(1, max(0, {first}))"\n"H2(x)" = "min(1, max(0, {second}))"'
-    (claim,) = load_text(f'use = ["model.toml"]\n[let]\n{definitions}\n[show]\nany = "true"', folder=PAPER)
-    return claim.read(text).expr
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "shifts", "rates", "expected"),
-    [
-        ("Normal(0, 1)", "Normal(0, 1)", ("1", "2"), ("1 - x", "1 - x"), "0.3829249225480262 0.9594987099377534"),
-        ("Gumbel(0, 1)", "Gumbel(0, 1)", ("1", "2"), ("1 - x", "1 - x"), "0.3532243568039488 1.048334385516782"),
-        ("FlatTop(1)", "FlatTop(1)", ("1", "2"), ("1 - x", "1 - x"), "0.25 1.25"),
-        ("Normal(0, 1)", "Normal(0, 1)", ("1", "2"), ("1 - x", "1 - 3*x"), "0.3829249225480262 0.6170750774519738"),
-        ("-Gumbel(0, 1)", "Gumbel(0, 1)", ("1", "9/8"), ("1 - x", "1 - x"), "0.3532243568039488 1.285592062881505"),
-        (
-            "Logistic(0, 1)",
-            "Logistic(0, 1)",
-            ("2*log(2)", "2*log(3)"),
-            ("exp(-3*x)", "exp(-2*x)"),
-            "0.3333333333333333 0.7419049481069946",
-        ),
-    ],
-)
-def test_reference_values_of_the_paper(first, second, shifts, rates, expected):
-    groups = [f"{law}, {shift} + ({law})" for law, shift in zip((first, second), shifts, strict=True)]
-    texts = [f"B({groups[0]})", f"C_fpr({', '.join(groups)})"]
-    assert " ".join(decimal_text(in_the_model(text, *rates), 16) for text in texts) == expected

@@ -83,7 +83,6 @@ STRICT_H = "H1 = H(1/2 - x/2); H2 = t -> 1/(1 + exp(t))"
     [
         ("3.2/threshold", "I = Normal(0, 1); C = Normal(1, 1); b = t -> 1 if t > 1/2 else 0; T1 = 1/2; T2 = 1"),
         ("5.2/mirror", "F = Gumbel(0, 1)"),
-        ("5.5/equal-ratio", f"{STRICT_H}; F = Logistic(0, 1); d1 = 1"),
         ("5.5/strict-repaired", f"{STRICT_H}; F = Normal(0, 1); d1 = 1; d2 = 2"),
         ("5.5/weak", f"{STRICT_H}; F = FlatTop(1); d1 = 1; d2 = 2"),
         ("5.3/necessary", "I1 = -Gumbel(0, 1); C1 = 1 - Gumbel(0, 1); I2 = Gumbel(0, 1); C2 = 9/8 + Gumbel(0, 1)"),

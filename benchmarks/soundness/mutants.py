@@ -1,0 +1,117 @@
+"""Small changes to a module that would make it unsound, each as a new syntax tree. No file is written."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_PAIRS = [
+    ("lo", "hi"),
+    ("lo_open", "hi_open"),
+    ("low", "high"),
+    ("lower", "upper"),
+    ("floor", "ceil"),
+    ("min", "max"),
+    ("all", "any"),
+    ("hull", "meet"),
+    ("inner", "outer"),
+    ("positive", "negative"),
+    ("magnitude", "clearance"),
+    ("may_hold", "may_fail"),
+]
+_OPPOSITE = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
+_COMPARISONS = {
+    ast.Lt: (ast.LtE, ast.Gt),
+    ast.LtE: (ast.Lt, ast.GtE),
+    ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    path: Path
+    line: int  # of the statement that holds the change
+    position: int  # of the node, in the order of `ast.walk`
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.path.name}:{self.line}: {self.before}  =>  {self.after}"
+
+    def tree(self) -> ast.Module:
+        tree = parsed(self.path)
+        target, new = list(ast.walk(tree))[self.position], ast.parse(self.after, mode="eval").body
+
+        class Replace(ast.NodeTransformer):
+            def visit(self, node: ast.AST) -> ast.AST:
+                return new if node is target else self.generic_visit(node)
+
+        for part in ast.walk(new):
+            ast.copy_location(part, target)
+        return Replace().visit(tree)
+
+
+def parsed(path: Path) -> ast.Module:
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+def _variants(node: ast.AST, is_guard: bool) -> Iterator[ast.AST]:
+    if is_guard:
+        yield ast.Constant(False)
+    match node:
+        case ast.Compare(left, ops, rest):
+            for index, op in enumerate(ops):
+                for other in _COMPARISONS.get(type(op), ()):
+                    yield ast.Compare(left, [*ops[:index], other(), *ops[index + 1 :]], rest)
+        case ast.BoolOp(op, parts):
+            yield ast.BoolOp(ast.Or() if isinstance(op, ast.And) else ast.And(), parts)
+            for index in range(len(parts)):
+                yield ast.BoolOp(op, [*parts[:index], *parts[index + 1 :]])
+        case ast.UnaryOp(ast.Not(), operand):
+            yield operand
+        case ast.Attribute(owner, name, ast.Load()) if name in _OPPOSITE:
+            yield ast.Attribute(owner, _OPPOSITE[name])
+        case ast.Call(ast.Attribute(owner, "provided")):
+            yield owner
+        case ast.Call(ast.Name(name), args, keywords) if name in _OPPOSITE:
+            yield ast.Call(ast.Name(_OPPOSITE[name]), args, keywords)
+
+
+def _statement_lines(node: ast.AST, line: int | None, found: dict[ast.AST, int]) -> dict[ast.AST, int]:
+    """For each node in the body of a function, where its statement starts."""
+    if line is not None:
+        found[node] = line = node.lineno if isinstance(node, ast.stmt) else line
+    for child in ast.iter_child_nodes(node):
+        enters = isinstance(node, ast.FunctionDef) and child in node.body
+        _statement_lines(child, node.lineno if enters else line, found)
+    return found
+
+
+def mutants(path: Path) -> list[Mutant]:
+    tree = parsed(path)
+    lines, nodes = _statement_lines(tree, None, {}), list(ast.walk(tree))
+    guards = {node.test for node in nodes if isinstance(node, ast.If)}
+    return [
+        Mutant(path, lines[node], position, ast.unparse(node), ast.unparse(variant))
+        for position, node in enumerate(nodes)
+        if node in lines
+        for variant in _variants(node, node in guards)
+    ]
+
+
+def with_markers(path: Path) -> ast.Module:
+    """Each statement of a function first adds its line to the module's set `lines_run`."""
+    tree = parsed(path)
+    lines = _statement_lines(tree, None, {})
+    for node in list(ast.walk(tree)):
+        for name in ("body", "orelse", "finalbody"):
+            block = getattr(node, name, None)
+            if isinstance(block, list) and block and block[0] in lines:
+                markers = [ast.parse(f"lines_run.add({statement.lineno})").body[0] for statement in block]
+                block[:] = [part for pair in zip(markers, block, strict=True) for part in pair]
+    return tree

@@ -1,0 +1,150 @@
+"""Open and closed ends, and the direction of rounding: against fractions, with so few bits that all is rounded."""
+
+import itertools
+import math
+import operator
+from fractions import Fraction
+
+import pytest
+from flint import arb
+
+from lemmata.arithmetic.intervals import UNDEFINED, Interval, Truth, between, fraction, hull, meet, precision, split
+from lemmata.arithmetic.intervals.functions import RULES
+from lemmata.arithmetic.intervals.interval import compare, restrict, within
+from lemmata.arithmetic.intervals.truth import conjunction, disjunction, equivalence
+from lemmata.arithmetic.operations import OPERATIONS
+
+INF, NEAR = math.inf, Fraction(1, 2**30)
+ENDS = [-INF, -7, -1, 0, 3, INF]
+
+
+def box_with_points(lo, hi, lo_open, hi_open):
+    """The points are its closed ends, and those that come nearest to its open ones."""
+    first = lo if not lo_open else -1 / NEAR if lo == -INF else lo + NEAR
+    last = hi if not hi_open else 1 / NEAR if hi == INF else hi - NEAR
+    inside = [x for x in (-1 / NEAR, -NEAR, 0, NEAR, 1 / NEAR) if first < x < last]
+    return Interval(arb(lo), arb(hi), lo_open, hi_open), {first, last, *inside}
+
+
+BOXES = [box_with_points(x, x, False, False) for x in ENDS] + [
+    box_with_points(*ends, *flags)
+    for ends in itertools.combinations(ENDS, 2)
+    for flags in itertools.product([False, True], repeat=2)
+]
+PAIRS = list(itertools.product(BOXES, repeat=2))[::5]
+
+
+@pytest.fixture(autouse=True)
+def _few_bits():
+    with precision(2):
+        yield
+
+
+def holder(box):
+    lo, hi = (fraction(end) if end.is_finite() else INF if end > 0 else -INF for end in box[:2])
+    return lambda x: (lo < x or (lo == x and not box.lo_open)) and (x < hi or (x == hi and not box.hi_open))
+
+
+def exact(function, *args):
+    """In the extended reals, or None."""
+    try:
+        value = function(*(x if abs(x) == INF else Fraction(x) for x in args))
+    except ZeroDivisionError:
+        return None
+    return value if value == value else None
+
+
+def assert_encloses(box, values, *where):
+    assert all(map(holder(box), values - {None})), (str(box), *map(str, where))
+    assert not (box.total and None in values), (str(box), *map(str, where))
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "div", "min", "max"])
+def test_an_operation_on_two_boxes(name):
+    function = {"div": operator.truediv, "min": min, "max": max}.get(name) or getattr(operator, name)
+    for (a, xs), (b, ys) in PAIRS:
+        assert_encloses(RULES[name](a, b), {exact(function, x, y) for x in xs for y in ys}, a, b)
+
+
+@pytest.mark.parametrize("n", [-3, -2, 0, 2, 3])
+def test_a_whole_power(n):
+    for a, xs in BOXES:
+        assert_encloses(RULES["pow"](a, Interval(arb(n), arb(n))), {exact(lambda x: x**n, x) for x in xs}, a)
+
+
+@pytest.mark.parametrize(("name", "function"), [("abs", abs), ("floor", math.floor), ("ceil", math.ceil)])
+def test_an_operation_on_one_box(name, function):
+    for a, xs in BOXES:
+        assert_encloses(RULES[name](a), {x if abs(x) == INF and name != "abs" else function(x) for x in xs}, a)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_doubt_about_having_a_value_is_never_lost(name):
+    arity = OPERATIONS[name].arity
+    half = between(Fraction(1, 4), Fraction(1, 2))
+    boxes = [half, between(2, 2), between(0, 0), between(-3, -2), between(1, None), BOXES[5][0], BOXES[0][0]]
+    for args in itertools.product(boxes[: 7 if arity < 3 else 2], repeat=arity):
+        for index, arg in enumerate(args):
+            assert not RULES[name](*args[:index], arg.provided(False), *args[index + 1 :]).total, list(map(str, args))
+            assert not RULES[name](*args[:index], UNDEFINED, *args[index + 1 :]).total, list(map(str, args))
+
+
+@pytest.mark.parametrize("name", ["lt", "le", "eq", "ne"])
+def test_a_comparison_allows_every_outcome(name):
+    for (a, xs), (b, ys) in PAIRS:
+        truth, outcomes = compare(name, a, b), {getattr(operator, name)(x, y) for x in xs for y in ys}
+        assert truth.may_hold or True not in outcomes, (str(a), str(b))
+        assert truth.may_fail or False not in outcomes, (str(a), str(b))
+        assert compare(name, a.provided(False), b).may_lack
+        assert compare(name, a, b.provided(False)).may_lack
+        assert compare(name, a, UNDEFINED) is compare(name, UNDEFINED, b) is Truth.UNDEFINED
+
+
+def test_boxes_as_sets():
+    for (a, xs), (b, ys) in PAIRS:
+        in_a, in_b, in_both = holder(a), holder(b), holder(meet(a, b))
+        assert_encloses(hull(a, b), xs | ys, a, b)
+        assert all(in_both(x) == (in_a(x) and in_b(x)) for x in xs | ys), (str(a), str(b))
+        assert within(a, b) == all(map(in_b, xs)) == restrict(a, b).total, (str(a), str(b))
+        assert not any(hull(*pair).total for pair in [(a, b.provided(False)), (UNDEFINED, b), (a.provided(False), b)])
+
+
+def test_what_a_box_says_of_itself():
+    for a, xs in BOXES:
+        assert (a.positive, a.negative, a.nonzero) == (min(xs) > 0, max(xs) < 0, 0 not in xs)
+        assert a.real == xs.isdisjoint([INF, -INF])
+        assert a.clearance <= float(min(map(abs, xs))) <= float(max(map(abs, xs))) <= a.magnitude
+        assert a.is_point or a.width >= float(max(xs) - min(xs))
+
+
+def test_fractions_at_the_ends_are_rounded_outward():
+    box = between(Fraction(-1, 3), Fraction(1, 7))
+    assert_encloses(box, {Fraction(-1, 3), Fraction(1, 7)})
+    assert between(None, None).real
+    assert between(1, 1, lo_open=True).undefined
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (-3, 9), (None, 0), (5, None), (2**70, 2**70 + 9), (-1, 0)])
+def test_halves_of_whole_numbers_leave_none_out(low, high):
+    with precision(64):
+        halves = split(between(low, high), integer=True)
+    numbers = range(high - 20 if low is None else low, low + 20 if high is None else high + 1)
+    assert not halves or all(sum(holder(half)(k) for half in halves) == 1 for k in numbers)
+
+
+def outcomes(truth):
+    return {value for value, possible in zip((True, False, None), truth.value, strict=True) if possible}
+
+
+@pytest.mark.parametrize(
+    ("combine", "meaning"),
+    [
+        (conjunction, lambda a, b: b if a else a),
+        (disjunction, lambda a, b: b if a is False else a),
+        (equivalence, lambda a, b: None if None in (a, b) else a == b),
+    ],
+)
+def test_connectives_give_just_the_outcomes_that_can_occur(combine, meaning):
+    for left, right in itertools.product(Truth, repeat=2):
+        assert outcomes(combine(left, right)) == {meaning(a, b) for a in outcomes(left) for b in outcomes(right)}
+        assert outcomes(left.meet(right)) == (outcomes(left) & outcomes(right) or {True, False, None})

@@ -1,0 +1,84 @@
+"""The facts of the soundness campaign, put to intervals and to the exact layer without search or prover."""
+
+import re
+import tomllib
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from kernel.reading import lowered, term
+
+from lemmata.arithmetic.budget import Budget, OutOfWorkError
+from lemmata.arithmetic.intervals import Accuracy, Evaluator, Truth, between, enclose, meet, precision
+from lemmata.kernel.exact import BASE_BITS, UnsettledError, reckoner
+from lemmata.kernel.exact.reckoner import NO_VALUE
+from lemmata.kernel.laws import KernelLowering
+
+KNOWN = tomllib.loads((Path(__file__).parents[2] / "benchmarks/soundness/known.toml").read_text(encoding="utf-8"))
+CONDITIONS = KNOWN["points"] + KNOWN["edges"]
+MEANING = {"T": Truth.TRUE, "F": Truth.FALSE, "U": Truth.UNDEFINED}
+OFFSETS = [Fraction(-1, 1000), Fraction(0), Fraction(1, 1000)]
+BEYOND_THE_KERNEL = ("(1 + d)*sin(t)", "gamma_p(t, 1)", "0^x", "gamma(x)")
+
+
+@pytest.fixture(autouse=True)
+def _working_precision():
+    with precision(BASE_BITS):
+        yield
+
+
+def allows(truth, letter):
+    return truth.value["TFU".index(letter)]
+
+
+@pytest.mark.parametrize(("text", "letters"), CONDITIONS)
+def test_the_kernel_settles_a_condition_on_each_side_of_its_edge(text, letters):
+    is_hard = any(part in text for part in BEYOND_THE_KERNEL)
+    # The last offset is 0 as well, but intervals cannot see that.
+    for offset, letter in [*zip(OFFSETS, letters, strict=True), ("sqrt(2)^2 - 2", letters[1])]:
+        exact, truth = reckoner(Budget(3000 if is_hard or isinstance(offset, str) else 40_000)), Truth.UNKNOWN
+        with suppress(UnsettledError), exact.ladder.share(1):
+            truth = exact.decide(KernelLowering(exact)(term(re.sub(r"\bd\b", f"({offset})", text))))
+        assert allows(truth, letter), offset
+        assert truth is MEANING[letter] or is_hard or isinstance(offset, str), offset
+
+
+@pytest.mark.parametrize(("text", "letters"), CONDITIONS)
+def test_intervals_allow_each_outcome_in_a_box_around_the_edge(text, letters):
+    small = Fraction(1, 16)
+    boxes = [(between(-small, small), letters), (between(-small, 0), letters[:2]), (between(0, small), letters[1:])]
+    boxes += [(between(-small, 0, hi_open=True), letters[0]), (between(0, small, lo_open=True), letters[2])]
+    for box, expected in [*boxes, (between(0, 0), letters[1])]:
+        with suppress(OutOfWorkError):
+            truth = Evaluator(Budget(1500), Accuracy(10, 100)).decide(lowered(text, "d"), {"d": box}, sharp=True)
+            assert all(allows(truth, letter) for letter in expected), str(box)
+
+
+@pytest.mark.parametrize(("body", "low", "high", "top", "place"), KNOWN["peaks"])
+def test_a_peak_is_enclosed_and_solved(body, low, high, top, place):
+    over = f"for x in Interval({low}, {high})"
+    questions = [(f"sup({body} {over})", top), (f"argmin(-({body}) {over})", place)]
+    for text, answer in [*questions, (f"root(({body}) - ({top}) {over})", place)]:
+        exact, binder = reckoner(Budget(20_000)), lowered(text)
+        with suppress(OutOfWorkError):
+            rough = Evaluator(Budget(3000), Accuracy(8, 8)).enclose(binder)
+            assert not meet(rough, enclose(lowered(answer))).undefined if answer else not rough.total, text
+        if not text.startswith("root") and not any(part in body for part in BEYOND_THE_KERNEL):
+            value = exact.solve(exact.with_values_inside(binder))
+            assert exact.order(value, exact.value(lowered(answer))) == {0} if answer else value is NO_VALUE, text
+
+
+@pytest.mark.parametrize(("left", "right"), KNOWN["identities"])
+def test_an_identity_is_never_denied_and_never_stretched(left, right):
+    for values in (("-7/3", "2/5", "5/3", "2/7", "3"), ("sqrt(2)", "-pi", "e", "1/pi", "0")):
+        point = dict(zip("xyapn", values, strict=True))
+        a, b = (lowered(re.sub(r"\b[xyapn]\b", lambda m: f"({point[m[0]]})", side)) for side in (left, right))  # noqa: B023
+        exact = reckoner(Budget(4000), most_bits=BASE_BITS)
+        with suppress(UnsettledError), exact.ladder.share(1):
+            a, b = exact.value(a), exact.value(b)
+            assert NO_VALUE not in (a, b)
+            assert 0 in exact.order(a, b)
+            # Equal enclosures would hide a wrong normal form, so that is enclosed by itself.
+            form = exact.algebra.ring.render(exact.algebra.normal(a))
+            assert not meet(exact.ladder.quick.enclose(form), exact.ladder.quick.enclose(b)).undefined

@@ -1,0 +1,38 @@
+"""A quick, seeded part of the soundness campaign, run as its command."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+# The same command, with intervals that get every comparison the wrong way round.
+UNSOUND = """
+import runpy
+from lemmata.arithmetic.intervals import interval, scope
+scope.compare = lambda op, a, b: interval.compare(op, a, b).negated()
+runpy.run_module("benchmarks.soundness", run_name="__main__", alter_sys=True)
+"""
+
+
+def campaign(*options, start=("-m", "benchmarks.soundness")):
+    command = [sys.executable, *start, "--time", "60", *map(str, options)]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+
+
+def count(name, output):
+    return int(re.search(rf"^{name}: (\d+)$", output, re.MULTILINE)[1])
+
+
+def test_no_verdict_and_no_enclosure_is_wrong():
+    run = campaign("--claims", 30, "--enclosures", 3000, "--seed", 1)
+    assert (run.returncode, count("Faults", run.stdout)) == (0, 0), run.stdout + run.stderr
+    assert count("claims", run.stdout) == 30
+    assert count("enclosures", run.stdout) >= 3000
+
+
+def test_a_planted_fault_is_reported_and_saved(tmp_path):
+    run = campaign("--claims", 0, "--enclosures", 1000, "--save", tmp_path, start=("-c", UNSOUND))
+    assert run.returncode == 1, run.stdout + run.stderr
+    assert count("not contained", run.stdout) > 0
+    assert "not contained" in next(tmp_path.iterdir()).read_text(encoding="utf-8")
