@@ -26,6 +26,7 @@ Step = int | list[Any]
 _T = TypeVar("_T")
 _INAPPLICABLE = (RejectedError, UnsettledError, NoRuleError)
 _TAME = ("variable", "add", "sub", "mul", "div", "neg", "pow", "sqrt", "log", "log1p", "atan")
+_SMALL = 30
 _CLOSE = Fraction(1, 2**24)
 
 
@@ -179,6 +180,8 @@ class Moves:
                     self._cases(index, root) for root in form.zeros(name_of(index)) if self._inside(index, root)
                 )
             return
+        if len(self.axes) > 1 and [n for base, n in factors if base.free] == [1] and factors[-1][0].size > _SMALL:
+            return  # multiplied out and no more, it would only be harder to bound
         singular = any(end.lost and end.anchor is not None for end in self.ends) and any(n < 0 for _, n in factors)
         if self.difficult or singular or any((n > 0 and n % 2 == 0) or base is build.ZERO for base, n in factors):
             yield _product(factors)

@@ -115,7 +115,9 @@ class Search:
 
     def _guess(self, task: Task, step: Step, guesses: int) -> list[Step] | None:
         far = isinstance(step, list) and step[0] == "monotone" and step[3] is None
-        with suppress(StuckError, RejectedError, UnsettledError), self.shop.ladder.share(0.93 if guesses else 0.45):
+        two_proofs = isinstance(step, list) and step[0] == "cases"
+        share = 0.93 if guesses else 0.7 if two_proofs else 0.45
+        with suppress(StuckError, RejectedError, UnsettledError), self.shop.ladder.share(share):
             return self._follow(task, step, guesses + (15 if far else 1)) if guesses < _MOST_GUESSES else None
         return None
 

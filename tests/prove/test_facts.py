@@ -1,0 +1,39 @@
+"""The trusted base: search finds no fault in it, and the docs list all of it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from lemmata.kernel.bounds.rules import _RULES as BOUNDS_RULES
+from lemmata.kernel.logic.rules import RULES
+from lemmata.kernel.logic.statements import facts, standard_lemmas
+from lemmata.language.tree import subterms
+from lemmata.options import Options
+from lemmata.search.run import search
+
+PAGE = (Path(__file__).parents[2] / "docs" / "facts.md").read_text(encoding="utf-8")
+ROWS = dict(re.findall(r"^\| `([\w-]+)[^`]*` \|(.*)$", PAGE, re.MULTILINE))
+
+
+@pytest.mark.parametrize("name", facts())
+def test_search_finds_no_fault_in_a_fact(name):
+    found = search(facts()[name], Options(trials=30, digits=30, time=600))
+    assert found.refuted is found.undefined is found.suspect is None
+
+
+def test_the_docs_list_each_fact_rule_and_lemma_and_no_other():
+    lemmas = [lemma.origin.key for lemma in standard_lemmas().values()]
+    assert sorted(ROWS) == sorted([*facts(), *RULES, *BOUNDS_RULES, *lemmas])
+
+
+@pytest.mark.parametrize("claim", [*facts().values(), *standard_lemmas().values()], ids=lambda claim: claim.id)
+def test_the_docs_give_its_hypotheses_and_conclusion(claim):
+    domains = [variable.domain.text for variable in claim.variables if variable.domain.text[0] not in "rdf"]
+    formulas = [formula.text for formula in (*claim.assumptions.values(), claim.conclusion)]
+    for text in (*domains, *formulas, *(definition.text for definition in claim.definitions)):
+        assert " ".join(text.split()) in ROWS[claim.origin.key]
+
+
+def test_no_fact_is_about_a_particular_law():
+    assert not [fact.id for fact in facts().values() for part in subterms(*fact.stated) if part.op == "family"]
