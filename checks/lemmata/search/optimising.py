@@ -33,6 +33,21 @@ def objective(plan: Plan, relative: bool) -> Objective:
     return measure
 
 
+def shortfall(plan: Plan) -> Objective:
+    """How far the assumptions are from holding: 0 inside the claim."""
+
+    def measure(batch: Batch) -> Array:
+        frame, total = batch.frame(Care.QUICK), np.zeros(len(batch))
+        for condition in plan.conditions:
+            reading, gap = frame.reading(condition), np.abs(frame.value(margin(condition)))
+            # The relative margin is flat where the sides differ in sign, and the plain gap favours tiny numbers.
+            distance = np.nan_to_num(0.1 - reading.margin + np.log1p(gap), nan=100, posinf=100)
+            total += np.where(reading.state > State.MURKY, 0.0, distance)
+        return np.where(batch.in_domain, total, np.inf)
+
+    return measure
+
+
 @dataclass(frozen=True)
 class _Chart:
     """Coordinates without bounds, in which a knob's ends are reached at finite values."""

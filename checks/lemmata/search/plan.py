@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from lemmata.arithmetic import floats
 from lemmata.arithmetic.budget import METER
 from lemmata.arithmetic.landmarks import affine_in, zero_of
 from lemmata.claims.claim import Claim
@@ -140,7 +143,14 @@ def _solve(
         difference = pending[equation]
         lines = {k.name: (k, affine_in(difference, k.name)) for k in available if k.name in difference.free}
         weights = {name: roominess(k) * (1 if line[0].free else 30) for name, (k, line) in lines.items() if line}
-        if weights and difference.size < _LARGEST_TO_SOLVE:
+        if solved and difference.size < _LARGEST_TO_SOLVE:  # earlier eliminations may have cancelled what is left
+            vanishes = _identically_zero([difference, *(line[0] for _, line in lines.values() if line)])
+            weights = {
+                name: weight for (name, weight), gone in zip(weights.items(), vanishes[1:], strict=True) if not gone
+            }
+            if vanishes[0]:
+                del pending[equation]
+        if weights and equation in pending and difference.size < _LARGEST_TO_SOLVE:
             pivot(equation, weights, True)
     fixed: set[str] = set()
     for equation, difference in sorted(pending.items(), key=lambda item: len(item[1].free)):
@@ -149,6 +159,18 @@ def _solve(
             pivot(equation, {k.name: roominess(k) ** 0.5 * _ease(difference, k.name) for k in candidates}, False)
             fixed |= difference.free
     return solved
+
+
+def _identically_zero(terms: Sequence[Expr]) -> list[bool]:
+    """Judged at a few arbitrary points."""
+    names, generator = sorted(set().union(*(term.free for term in terms))), np.random.default_rng(0)
+    frame = floats.batch({name: generator.uniform(0.1, 1.9, 8) for name in names})
+
+    def vanishes(term: Expr) -> bool:
+        return bool(np.all((np.abs(frame.value(term)) <= 2 * frame.error(term)) & (frame.error(term) < 1e-6)))
+
+    with np.errstate(all="ignore"):
+        return [not term.nesting and vanishes(term) for term in terms]
 
 
 def _ease(difference: Expr, name: str) -> float:

@@ -17,7 +17,7 @@ from lemmata.search.coverage import LEAST_TRIALS
 from lemmata.search.enumeration import every_point
 from lemmata.search.hunt import Hunt, Searched
 from lemmata.search.notable import simpler_than
-from lemmata.search.optimising import descend, evolve, objective
+from lemmata.search.optimising import descend, evolve, objective, shortfall
 from lemmata.search.plan import Plan
 from lemmata.search.sampling import sample, sample_beside
 from lemmata.search.scrutiny import NANOSECONDS_FOR_A_STEP
@@ -25,8 +25,8 @@ from lemmata.search.structures import Planner, edges
 from lemmata.search.template import has_structure
 
 # Work is in microseconds of a typical machine, and high precision in steps. All are for a search of 10,000 trials.
-_STRUCTURES = 48
-_WORK_FOR_A_BATCH, _WORK_FOR_A_STRUCTURE, _WORK_TO_EXPLORE = 15_000, 500_000, 6_000_000
+_STRUCTURES, _TRIES_TO_GET_INSIDE = 48, 10
+_WORK_FOR_A_BATCH, _WORK_FOR_A_STRUCTURE, _WORK_TO_EXPLORE = 15_000, 500_000, 4_500_000
 _WORK_TO_OPTIMISE, _WORK_IN_ALL = 900_000, 18_000_000
 _STEPS_FOR_NEAR_TIES = 600_000
 _SHARE_IF_PROVED = 0.12  # of the effort to explore
@@ -123,12 +123,12 @@ class _Search:
     def routine(self, most: int) -> int:
         return max(min(most, LEAST_TRIALS - self.hunt.routine_trials), 0)
 
-    def try_out(self, plan: Plan, size: int, steps: float, routine: int) -> None:
+    def try_out(self, plan: Plan, instances: Batch | int, steps: float, routine: int) -> None:
         hunt = self.hunt
         overhead, arithmetic, trials = METER.overhead, METER.arithmetic, hunt.found.coverage.trials
         looks, looks_steps = hunt.routine_trials, hunt.routine_steps
-        batch = sample(plan, size, hunt.generator)
-        result = hunt.take(plan, batch, steps * self.effort, routine)
+        batch = instances if isinstance(instances, Batch) else sample(plan, instances, hunt.generator)
+        result, size = hunt.take(plan, batch, steps * self.effort, routine), len(batch)
         fixed, growing = (METER.overhead - overhead) / 1000, (METER.arithmetic - arithmetic) / 1000
         cost = Cost(min(fixed, plan.cost.fixed), growing / size)
         look = (hunt.routine_steps - looks_steps) / max(hunt.routine_trials - looks, 0.2)
@@ -150,15 +150,34 @@ class _Search:
 
     def one_structure(self, planner: Planner, plainest: Plan) -> Iterator[None]:
         for share in (0.03, 0.3, 0.3):
-            plan = planner.next() if plainest.solved and self.leads else plainest
+            plan = planner.next() if plainest.solved and self.hunt.found.coverage.drawn else plainest
             size = self.size_for(plan, share * 10_000 * self.effort, 25 * _WORK_FOR_A_BATCH)
             self.try_out(plan, size, share * _STEPS_FOR_NEAR_TIES, self.routine(40))
+            yield
+        for number in range(_TRIES_TO_GET_INSIDE):
+            if self.leads or self.hunt.work > _WORK_TO_EXPLORE * self.effort:
+                break
+            self.get_inside(planner.next() if number else plainest)
             yield
         for edge in edges(self.hunt.claim):
             for _ in range(min(len(edge.free), 2)):
                 plan = planner.next(edge)
                 self.try_out(plan, self.size_for(plan, 64), _STEPS_FOR_NEAR_TIES / 100, 0)
                 yield
+
+    def get_inside(self, plan: Plan) -> None:
+        """Where no draw meets the assumptions, climb towards them."""
+        if not plan.free_knobs:
+            return
+        generator, measure = self.hunt.generator, shortfall(plan)
+        batch = sample(plan, self.size_for(plan, 256), generator)
+        for _ in range(6):
+            heights = measure(batch)
+            if heights.min() <= 0 or np.isinf(heights.min()):
+                break
+            batch = evolve(plan, batch.only(np.argsort(heights, kind="stable")[:12]), measure, 8, 10, generator)
+        if measure(batch).min() <= 0:
+            self.try_out(plan, batch, _STEPS_FOR_NEAR_TIES / 10, self.routine(10))
 
     def structures(self, planner: Planner, plainest: Plan) -> Iterator[Plan]:
         rims = edges(self.hunt.claim)
@@ -187,6 +206,8 @@ class _Search:
                     size = self.size_for(plan, 1.5 * min(hunt.options.trials, ADAPTIVE_TRIALS) / _STRUCTURES)
                     self.try_out(plan, size, _STEPS_FOR_NEAR_TIES / 2 / _STRUCTURES, self.routine(2))
                     hunt.found.coverage.structures += 1
+                    if not self.leads and tried > _STRUCTURES / 2:
+                        self.get_inside(plan)
                 yield
             if self.has_explored(tried) or hunt.work > _WORK_IN_ALL:
                 return

@@ -124,6 +124,8 @@ class Point:
             args = [*args[:-1], self.snapped(args[-1])]
         if op in ("binomial", "gamma_p", "gamma_q", "beta_i", "lgamma", "erfcinv") or (op == "pow" and args[0] == 0):
             self._check_domain(op, args)
+        if op in ("gamma_p", "gamma_q", "beta_i"):  # their series grow longer with the shapes
+            self.setting.budget.spend(2 * float(sum(args[:-1])) ** 0.5)
         return args
 
     def snapped(self, x: Number) -> Number:
