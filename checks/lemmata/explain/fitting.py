@@ -110,7 +110,7 @@ class Constant:
             if (farther := self._edge(side)) is None:
                 return ""
             edge = farther
-        if abs(edge - start) < 1e-11 * (abs(start) or 1):
+        if abs(edge - start) < 1e-11 * abs(start):
             return ""  # only ties fail, and no constant is the best
         room = min(abs(edge - start), 0.03 * max(abs(edge), abs(start))) * 3**tries
         return _short_text(edge - side * 1e-9 * abs(edge - start), edge + side * room)
@@ -125,7 +125,7 @@ class Constant:
     def _edge(self, side: int) -> float | None:
         """The nearest value on this side with which no instance of the pool fails."""
         start, fails = float(self.value), self._fails(self.pool.failing, State.FALSE)
-        reach = abs(start) * (_LARGEST_CHANGE - 1 if side > 0 else 1 - 1 / _LARGEST_CHANGE) if start else 10.0
+        reach = abs(start) * (_LARGEST_CHANGE - 1 if side > 0 else 1 - 1 / _LARGEST_CHANGE)
         steps = [start + side * reach * share for share in (1e-9, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1)]
         steps += [whole / 2 for whole in range(-20, 21) if 0 < side * (whole / 2 - start) <= reach]  # for equations
         bad, good = start, next((step for step in sorted(steps, key=lambda s: side * s) if not fails(step)), None)

@@ -43,8 +43,10 @@ class Idea:
 
     @property
     def conclusion_kind(self) -> str | Expr | None:
-        """The same for each value of one fitted constant."""
-        return self.source or (self.that.expr if self.that else None)
+        """The same for all fitted constants, since one of them is enough."""
+        if self.source:
+            return "constant"
+        return self.that.expr if self.that else None
 
     def has(self, *kinds: Kind) -> bool:
         return any(part.kind in kinds for part in self.assume)
@@ -229,6 +231,9 @@ def _go_together(one: Strengthening, other: Strengthening) -> bool:
     # Leaving out one witness after another repairs nothing, and nor does a shape with the odd number beside it.
     if Kind.POINT in (one.kind, other.kind):
         return False
+    # A fitted bound with an order, or with a bound on another variable, only traces the outline of the failures.
+    if (one.source or other.source) and {one.kind, other.kind} <= {Kind.BOUND, Kind.ORDER}:
+        return one.expr.free == other.expr.free
     return one.is_shape == other.is_shape or min(one.cost, other.cost) < SHAPE - 0.3
 
 

@@ -17,7 +17,7 @@ from lemmata.search.proposals import consider
 from lemmata.search.run import ADAPTIVE_TRIALS, Pursuit
 
 # In the units of search, which are microseconds of a typical machine. The prover and the kernel keep their own count.
-_WORK_TO_START, _WORK_FOR_A_PROOF, _WORK_FOR_A_FAILED_PROOF = 50_000, 300_000, 1_500_000
+_WORK_TO_START, _WORK_FOR_A_PROOF, _WORK_FOR_A_FAILED_PROOF = 50_000, 300_000, 2_500_000
 _EXAMPLES_TO_TRY = 6
 
 
@@ -30,7 +30,7 @@ class Neighbour:
         generator = np.random.default_rng(options.seed)
         self.hunt = Hunt(claim, replace(options, trials=trials), generator, work_to_shrink=work_to_shrink)
         self.pursuit = Pursuit(self.hunt)
-        self.proved = self.vacuous = False
+        self.proved = self.vacuous = self.proof_failed = False
         self.other_work = _WORK_TO_START
 
     @property
@@ -72,8 +72,9 @@ class Neighbour:
             return
         claim = self.hunt.claim
         attempt = prove(claim)
-        self.other_work += _WORK_FOR_A_PROOF if attempt.proof or attempt.vacuity else _WORK_FOR_A_FAILED_PROOF
-        if attempt.proof or attempt.vacuity:
+        self.proof_failed = not (attempt.proof or attempt.vacuity)
+        self.other_work += _WORK_FOR_A_FAILED_PROOF if self.proof_failed else _WORK_FOR_A_PROOF
+        if not self.proof_failed:
             candidates = (*self.hunt.summed_up().examples, *attempt.examples)[:_EXAMPLES_TO_TRY]
             example = next(filter(None, (inside(claim, instance) for instance in candidates)), None)
             verdict = Evidence(proof=attempt.proof, example=example, vacuity=attempt.vacuity).verdict()

@@ -128,12 +128,20 @@ def _literal(phrase: Syntax) -> Fraction | None:
     return None
 
 
+def _tidied(phrase: Syntax) -> Syntax:
+    """Without a leading factor of 1."""
+    if phrase.kind != "product" or phrase.signs[0] != "*" or _literal(phrase.parts[0]) != 1:
+        return phrase
+    return replace(phrase, parts=phrase.parts[1:], signs=phrase.signs[1:]) if phrase.signs[1:] else phrase.parts[1]
+
+
 def constants(claim: Claim, phrase: Syntax, place: Place = lambda whole: whole) -> Iterator[tuple[Fraction, Place]]:
-    """Each number that is a side, a term or a factor of a comparison. Exponents and arguments are left alone."""
+    """Each number that is a side, a term or a factor of a comparison. Exponents, arguments and 0 are left alone."""
     meaning = _meaning(claim, phrase)
     value = _literal(meaning)
     if value is not None:
-        yield value, place
+        if value:
+            yield value, place
         return
     arithmetic = meaning.kind in ("sum", "product", "negative")
     if arithmetic and meaning is not phrase:
@@ -141,7 +149,7 @@ def constants(claim: Claim, phrase: Syntax, place: Place = lambda whole: whole) 
     for index in range(len(meaning.parts)) if arithmetic or meaning.kind == "comparison" else _asserted(meaning):
 
         def within(part: Syntax, index: int = index) -> Syntax:
-            return place(replace(meaning, parts=(*meaning.parts[:index], part, *meaning.parts[index + 1 :])))
+            return place(_tidied(replace(meaning, parts=(*meaning.parts[:index], part, *meaning.parts[index + 1 :]))))
 
         yield from constants(claim, meaning.parts[index], within)
 

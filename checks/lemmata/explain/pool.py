@@ -1,11 +1,13 @@
 """Instances in floats, failing and passing, against which an idea for a repair is tried before it is checked."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from lemmata.arithmetic.budget import METER, OutOfWorkError
 from lemmata.arithmetic.floats import Array, Care, Frame
 from lemmata.arithmetic.landmarks import State, margin
 from lemmata.claims.claim import Claim, Instance
@@ -28,7 +30,9 @@ from lemmata.search.shrinking import Candidate, is_moderate
 from lemmata.search.structures import Planner
 from lemmata.search.template import has_structure
 
-_STRUCTURES, _WORK_FOR_A_SAMPLE, _WORK_TO_CLIMB, _WORK_TO_FIND_AGAIN = 6, 8000, 100_000, 400_000
+_STRUCTURES, _STRETCHES, _ROUNDS = 6, 10, 4
+_WORK_FOR_A_SAMPLE, _MOST_WORK_FOR_A_SAMPLE, _WORK_TO_FIND_AGAIN = 8000, 200_000, 400_000
+_WORK_FOR_A_CLIMB, _WORK_TO_CLIMB = 80_000, 800_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +102,7 @@ class Pool:
     passing: list[Group] = field(default_factory=list)  # of ordinary size, to measure what a repair leaves
     passes_clearly: bool = False  # somewhere the conclusion holds with room to spare
     fails_widely: bool = False  # a blind sample met failures, so a search is unlikely to miss them
+    climbed: float = 0.0  # the work spent on it
 
     def survey(self) -> None:
         planner = Planner(self.claim, self.generator)
@@ -107,6 +112,10 @@ class Pool:
                 self._sample(plan)
 
     def _sample(self, plan: Plan, with_ties: bool = False) -> None:
+        with suppress(OutOfWorkError), METER.capped(_MOST_WORK_FOR_A_SAMPLE):
+            self._sort_a_sample(plan, with_ties)
+
+    def _sort_a_sample(self, plan: Plan, with_ties: bool) -> None:
         most = 256 if has_structure(self.claim) else 4096
         size = int(np.clip(_WORK_FOR_A_SAMPLE * most / 256 / (plan.cost.each + 1e-3), 24, most))
         batch = sample(plan, size, self.generator)
@@ -163,9 +172,13 @@ class Pool:
         """From the failures of a group with the least heights to failures with less still, which join the pool."""
         plan = group.plan
         assert plan is not None
-        starts = group.batch.only(np.resize(np.argsort(heights, kind="stable")[:8], 8))
-        rounds = int(np.clip(_WORK_TO_CLIMB / plan.cost.of(96), 2, 40))
-        ends = evolve(plan, starts, measure, rounds, 12, self.generator)
+        ends, start = group.batch.only(np.resize(np.argsort(heights, kind="stable")[:8], 8)), METER.total
+        allowance = min(_WORK_FOR_A_CLIMB, _WORK_TO_CLIMB - self.climbed)
+        with suppress(OutOfWorkError), METER.capped(4 * allowance):
+            for _ in range(_STRETCHES):
+                if METER.total - start < 1000 * allowance:
+                    ends = evolve(plan, ends, measure, _ROUNDS, 12, self.generator)
+        self.climbed += (METER.total - start) / 1000
         result = screen(plan, ends, most_care=Care.FULL)
         found = group_of(plan, ends).only((result.inside > State.MURKY) & (result.conclusion == State.FALSE))
         if len(found.batch):

@@ -12,7 +12,7 @@ from lemmata.language.tree import Expr, Sort
 from lemmata.options import Options
 
 _MOST_REPAIRS, _MOST_CHECKS = 3, 16
-_WORK_TO_GLANCE, _WORK_TO_SUPPORT = 400_000, 7_500_000
+_WORK_TO_GLANCE, _WORK_TO_SUPPORT = 300_000, 7_500_000
 _WORK_TO_SHRINK = 50_000  # these witnesses are never shown, but a tie is certified only in short numbers
 # No check begins past this much work. Ideas that only add or drop strictness are the likeliest, and get the most.
 _WORK_FOR_STRICTNESS, _WORK_FOR_A_FIRST_REPAIR, _WORK_FOR_MORE = 18_000_000, 5_000_000, 2_000_000
@@ -28,6 +28,7 @@ class Repairs:
     accepted: dict[Idea, Repair] = field(default_factory=dict)
     tried: set[frozenset[Expr]] = field(default_factory=set)
     work: float = 0.0
+    is_hard_to_prove: bool = False
 
     def found(self) -> Iterator[tuple[Repair, ...]]:
         """The repairs so far, each time that there is another."""
@@ -56,7 +57,7 @@ class Repairs:
     def _adds_something(self, idea: Idea) -> bool:
         if any(idea.cost > known.cost + _MOST_DEARER or self.ideas.asks_more(idea, known) for known in self.accepted):
             return False
-        if self.ideas.is_worthless(idea):
+        if self.ideas.is_worthless(idea) or (self.is_hard_to_prove and self._needs_proof(idea)):
             return False
         # Cutting the failures away by one variable of several says little, beside a repair that explains them.
         explained = any(not known.has(Kind.BOUND) for known in self.accepted)
@@ -74,6 +75,7 @@ class Repairs:
                 neighbour.search(_WORK_TO_SUPPORT)
                 verdict = "supported" if neighbour.is_open and neighbour.has_enough_trials else ""
         self.work += neighbour.work
+        self.is_hard_to_prove |= neighbour.proof_failed and neighbour.is_open
         if verdict:
             return Repair(verdict, idea.assumption, idea.that.text if idea.that else "", neighbour.trials)
         if idea.weakens:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lemmata.arithmetic.budget import METER
 from lemmata.arithmetic.floats import Array
 from lemmata.claims.instances import as_text
 from lemmata.explain.explanation import Violation
@@ -15,7 +16,7 @@ from lemmata.search.plan import Plan
 from lemmata.search.shrinking import mouthful
 
 _WORTH_SHOWING, _KEPT_IN_ROUNDING = 1.2, 0.93  # shares of a severity
-_LARGEST, _STRUCTURES, _MOST_ROUNDINGS = 1000, 2, 24
+_LARGEST, _STRUCTURES, _WORK_TO_ROUND = 1000, 2, 300_000
 
 
 def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | None:
@@ -48,14 +49,17 @@ def _merit(plan: Plan, severities: Array) -> float:
 
 def _rounded(plan: Plan, row: Row, floor: float, generator: np.random.Generator) -> Row:
     """Ever shorter numbers, for as long as the severity stays above the floor."""
-    for _ in range(_MOST_ROUNDINGS):
+    limit = METER.total + 1000 * _WORK_TO_ROUND
+    while METER.total < limit:
         rows: list[Row] = [{name: float(f"{value:.{n}e}") for name, value in row.items()} for n in range(6)]
         for knob in plan.knobs:
             standard = (
                 [float(knob.standard.value)] if knob.standard is not None and knob.standard.op == "number" else []
             )
             shorter = simpler_than(row[knob.name])
-            rows += [{**row, knob.name: value} for value in (*standard, *shorter[:: 1 + len(shorter) // 24])]
+            # The worst is often at the very edge of an open domain, where plain rounding falls outside.
+            nudged = [round(round(row[knob.name], n) + side / 10**n, n) for n in range(1, 7) for side in (1, -1)]
+            rows += [{**row, knob.name: value} for value in (*standard, *nudged, *shorter[:: 1 + len(shorter) // 24])]
         batch = batch_of(plan, rows, generator)
         kept = [batch.row(index) for index in np.flatnonzero(_severities(plan, batch) >= floor)]
         best = min(kept, key=lambda other: mouthful(plan, other), default=row)

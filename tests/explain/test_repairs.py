@@ -1,0 +1,67 @@
+"""Repairs are those that an author would make, and are true."""
+
+import math
+from fractions import Fraction
+
+import pytest
+from explain.explained import explained
+
+POSITIVE, LINE = "(0, oo)", {"x": "real", "y": "real"}
+
+
+def changes(explanation):
+    return [" => ".join(filter(None, (repair.assume, repair.that))) for repair in explanation.repairs]
+
+
+@pytest.mark.parametrize(
+    ("that", "for_all", "assume", "wanted"),
+    [
+        ("x^2 + 9*y^2 > 6*x*y", {"x": POSITIVE, "y": POSITIVE}, [], ["x^2 + 9*y^2 >= 6*x*y", "x != 3*y"]),
+        ("x <= y", {"u": "function", **LINE}, ["increasing(u)", "u(x) <= u(y)"], ["strictly_increasing(u)"]),
+        ("2*u((x + y)/2) >= u(x) + u(y)", {"u": "function", **LINE}, ["increasing(u)"], ["concave(u)"]),
+        ("F.sf(a) <= F.mean()/a", {"F": "distribution", "a": POSITIVE}, ["0 < F.mean() < oo"], ["F.cdf(0) == 0"]),
+        ("(1 + x)^r >= 1 + r*x", {"x": "(-1, oo)", "r": POSITIVE}, [], ["r >= 1"]),
+        ("2^n > n^2", {"n": "integer [1, 60]"}, [], ["n >= 5"]),
+        ("sqrt(x*y) <= (x + y)/2", LINE, [], ["x >= 0 and y >= 0"]),
+        ("(a + c)/(b + c) >= a/b", dict.fromkeys("abc", POSITIVE), [], ["a <= b"]),
+        ("a*b + b*c + c*a <= 0.333", dict.fromkeys("abc", POSITIVE), ["a + b + c == 1"], ["a*b + b*c + c*a <= 1/3"]),
+        ("(x + y)^2 <= x^2 + y^2", LINE, [], ["(x + y)^2 <= 2*(x^2 + y^2)"]),
+        ("(x + y)^2 <= x^2 + y^2", {"x": POSITIVE, "y": POSITIVE}, [], ["(x + y)^2 >= x^2 + y^2"]),
+        ("a/(a + b) <= 1", {"a": "[0, oo)", "b": "[0, oo)"}, [], ["a + b != 0"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_textbook_repair_is_found_and_proved(that, for_all, assume, wanted):
+    explanation = explained(that, for_all, assume)
+    assert changes(explanation) == wanted
+    assert {repair.verdict for repair in explanation.repairs} == {"proved"}
+
+
+def test_a_fitted_constant_and_a_fitted_bound_are_safe_and_nearly_sharp():
+    constant, bound = explained("log(1 + x) >= x/2", {"x": "(0, 5]"}).repairs
+    sharp = 5 / math.log(6)
+    assert sharp <= Fraction(constant.that.removeprefix("log(1 + x) >= x/")) < 1.04 * sharp
+    end = Fraction(bound.assume.removeprefix("x <= "))
+    assert math.log(1 + end) >= end / 2
+    assert math.log(1 + 1.1 * end) < 1.1 * end / 2
+
+
+@pytest.mark.parametrize(
+    ("that", "for_all"),
+    [("x <= y", LINE), ("x > 3", {"x": "real"}), ("implies(x > 2, x < 1)", {"x": "real"}), ("x^2 < -1", {"x": "real"})],
+)
+def test_no_repair_assumes_the_conclusion_or_empties_the_claim(that, for_all):
+    assert [repair for repair in explained(that, for_all).repairs if repair.assume] == []
+
+
+def test_the_worst_violation_is_far_larger_than_the_simplest():
+    worst = explained("(1 + x)^r >= 1 + r*x", {"x": "(-1, oo)", "r": "(0, 1)"}).worst
+    x, r = (float(Fraction(text)) for text in worst.witness.values())
+    assert 1 + r * x > 10 * (1 + x) ** r
+    assert [float(value) for _, value in worst.values] == pytest.approx([(1 + x) ** r, 1 + r * x])
+
+
+def test_one_seed_gives_one_explanation():
+    first, second = (explained("exp(x) <= 1 + 2*x", {"x": "[0, 4]"}) for _ in range(2))
+    assert first.repairs
+    assert first == second
