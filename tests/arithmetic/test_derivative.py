@@ -95,6 +95,9 @@ def test_each_rule_of_the_table(name, index):
         ("0 if x == 0 else x^2*sin(1/x)", 0, UNKNOWN),
         ("diff(x^3, x)", 2, 12),
         ("diff(x*abs(x), x)", 1, 2),
+        ("diff(x*abs(x), x)", 0, None),
+        ("diff(abs(x)^3, x)", 0, 0),
+        ("diff(diff(Laplace(0, 1).cdf(x), x), x)", 0, None),
         ("Laplace(0, 1).cdf(x)", 0, Fraction(1, 2)),
         ("Laplace(0, 1).pdf(x)", 0, None),
         ("Uniform(0, 1).cdf(x)", 1, None),
@@ -107,3 +110,8 @@ def test_each_rule_of_the_table(name, index):
 )
 def test_known_derivatives(text, x, expected):
     assert agree(value_of(f"diff({text}, x)", x=x), expected)
+
+
+def test_what_is_unknown_does_not_pass_for_a_constant():
+    bounds = enclosure("diff(diff(x^3 + integral(t for t in Interval(0, x)), x), x)", x=-1)
+    assert bounds.lo <= -6 <= bounds.hi

@@ -51,6 +51,7 @@ def test_selections_are_exact(load, settings, count, mean):
         ("where.again = 7", TABLE, "never has the value `7`; it has '0', '1', '1.0'"),
         ('where = { group = "North", again = 0 }', TABLE, "no row"),
         ('where.group = "North"', TABLE + "NORTH,1,1,1\n", "both 'North' and 'NORTH'"),
+        ('where.group = "North"', TABLE + "Nor\u200bth,1,1,1\n", "both 'North' and"),
         ('where.region = "North"', TABLE, "no column 'region'"),
         ("where.group = []", TABLE, "takes text"),
         ("where.again = nan", TABLE, "no table could hold"),

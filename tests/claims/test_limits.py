@@ -6,7 +6,8 @@ import pytest
 from language.terms import value_of
 
 from lemmata.claims.loading import load_file, load_text
-from lemmata.language import limits, work
+from lemmata.distributions.tallied import suits_tallied
+from lemmata.language import build, limits, work
 from lemmata.language.errors import InputError
 
 START = '[for_all]\nx = "real"\nF = "distribution"\n'
@@ -103,6 +104,12 @@ def test_work_grows_with_the_length_of_a_formula_and_no_faster(monkeypatch):
     monkeypatch.setattr(limits, "READING_STEPS", 250_000)
     load_text(text(200))
     work.spend(10**9)  # outside a load, nothing is capped
+
+
+def test_long_fractions_are_not_summed_outside_the_count_of_work():
+    values = [build.number(k) for k in range(20)]
+    assert suits_tallied(values, [build.div(1, k + 2) for k in range(20)])
+    assert not suits_tallied(values, [build.power(k + 2, -400) for k in range(20)])
 
 
 def test_files_that_use_each_other(tmp_path):

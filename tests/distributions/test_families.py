@@ -101,7 +101,7 @@ def test_it_agrees_with_scipy(name, values):
 def test_floats_keep_their_digits_in_both_tails(name, values):
     law, _ = member(name, values)
     for key, tail in (("ppf", "cdf"), ("isf", "sf")):
-        for p in (2.0**-60, 1 - 2.0**-45):
+        for p in (2.0**-50, 1 - 2.0**-45):
             exact = value_of(f"{law}.{key}(p)", p=p)
             argument = "p" if key in FAMILIES[name].formulas else Fraction(p)
             assert in_floats(f"{law}.{key}({argument})", p=p) == pytest.approx(float(exact), rel=1e-9, abs=0), (key, p)

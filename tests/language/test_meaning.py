@@ -164,6 +164,11 @@ def test_long_numbers_read_back(value):
     assert read(show_number(value)) is build.number(value)
 
 
+def test_a_variable_does_not_print_like_the_constant_that_it_hides():
+    (claim,) = load_text('for_all.pi = "real"\nshow.it = "pi < acos(pi)"')
+    assert claim.read(show(claim.conclusion.expr)).expr is claim.conclusion.expr
+
+
 def test_bound_names_do_not_matter():
     first = read("sup(inf(s*t + x for s in Reals) for t in Reals)")
     assert first is read("sup(inf(y*p + x for y in Reals) for p in Reals)")

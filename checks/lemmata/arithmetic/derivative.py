@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.language import build
 from lemmata.language.build import (
+    FALSE,
     MINUS_OO,
     ONE,
     OO,
@@ -23,21 +24,38 @@ from lemmata.language.build import (
     neg,
     sub,
 )
-from lemmata.language.tree import COMPARISONS, Expr, Sort
+from lemmata.language.tree import COMPARISONS, Expr, Sort, node, subterms
 
 
 class NoRuleError(Exception):
     """The expression holds something that there is no rule to differentiate."""
 
 
-def derivative(expr: Expr, local: Expr) -> Expr:
-    """The derivative: undefined at a kink or a jump, and `unknown` at a point where the rules cannot tell."""
-    regular, value = smooth(expr, [local.name]), slope(expr, local.name)
+def derivative(expr: Expr, local: Expr, outline: Expr | None = None) -> Expr:
+    """The derivative: undefined at a kink or a jump, and `unknown` at a point where the rules cannot tell.
+
+    An outline is a shorter formula that is equal to the expression wherever it is not `unknown`.
+    """
+    outline = _marked(expr if outline is None else outline, local)
+    regular, value = smooth(outline, [local.name]), slope(outline, local.name)
     if regular is not TRUE:
-        left, right = (_Side(local.name, side).line(expr, True) for side in (-1, 1))
+        left, right = (_Side(local.name, side).line(outline, True) for side in (-1, 1))
         unbroken = both(*(eq(line.limit, expr) for line in (left, right) if line.limit is not expr))
         value = choose(regular, value, build.provided(both(unbroken, eq(left.slope, right.slope)), right.slope))
-    return build.after(call("real", expr), value)
+    return build.after(call("real", expr), _marked(value))
+
+
+def outline_of_derivative(expr: Expr, local: Expr) -> Expr:
+    """`unknown` wherever the expression is not smooth, which keeps a derivative of a derivative short."""
+    marked = _marked(expr, local)
+    value = choose(smooth(marked, [local.name]), slope(marked, local.name), build.unknown())
+    return build.after(call("real", expr), _marked(value))
+
+
+def _marked(expr: Expr, *variables: Expr) -> Expr:
+    """With each `unknown` made to mention just these variables: it must not pass for a constant."""
+    marks = {part: node("unknown", part.sort, variables) for part in subterms(expr) if part.op == "unknown"}
+    return build.replace(expr, marks) if marks else expr
 
 
 def _chain_rule(expr: Expr, name: str, values: Sequence[Expr], slopes: Sequence[Expr]) -> Expr:
@@ -64,6 +82,8 @@ def slope(expr: Expr, name: str) -> Expr:
             return ZERO
         if part.op == "variable":
             return ONE
+        if part.op == "unknown":
+            return part
         if part.op == "if":
             return choose(part.args[0], visit(part.args[1]), visit(part.args[2]))
         if part.op == "after":
@@ -121,6 +141,8 @@ def smooth(expr: Expr, names: Collection[str]) -> Expr:
     def visit(part: Expr) -> Expr:
         if part.free.isdisjoint(names) or part.op == "variable":
             return TRUE
+        if part.op == "unknown":
+            return FALSE
         if part.op == "if":
             condition, then, otherwise = map(visit, part.args)
             return both(condition, then if then is otherwise else choose(part.args[0], then, otherwise))
@@ -169,7 +191,7 @@ def has_value(expr: Expr) -> Expr:
 
     @cache
     def visit(part: Expr) -> Expr:
-        if not part.args:
+        if not part.args or part.op == "unknown":
             return build.truth(part.op not in ("undefined", "unknown"))
         if part.op == "if":
             return both(visit(part.args[0]), choose(part.args[0], visit(part.args[1]), visit(part.args[2])))
@@ -236,7 +258,7 @@ class _Side:
             return _Line(*(build.after(needed, each) for each in self.line(value, reached)))
         if part.op in OPERATIONS:
             return self.operation(part, [self.line(arg, reached) for arg in part.args])
-        if not reached:
+        if part.op == "unknown" or not reached:
             return _NO_LINE
         return _line_if(both(_finite(part), smooth(part, [self.name])), _Line(part, slope(part, self.name)))
 

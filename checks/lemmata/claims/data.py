@@ -171,7 +171,8 @@ def _matching(tally: "Tally", column: str, any_of: tuple[Wanted, ...]) -> set[st
 
 
 def _loosely(cell: str) -> str:
-    return " ".join(cell.casefold().split())
+    """Without its case, its spaces and the characters that do not show."""
+    return "".join(letter for letter in cell.casefold() if letter.isprintable() and not letter.isspace())
 
 
 def _law(tallied: Tallied) -> Expr:

@@ -12,6 +12,7 @@ from lemmata.claims.origin import Origin, Shelf, beside
 from lemmata.claims.size import check_size
 from lemmata.distributions.completion import completed
 from lemmata.distributions.family import Family, read_family, standard_scope
+from lemmata.distributions.lowering import Lowering
 from lemmata.language import limits
 from lemmata.language.documents import (
     Table,
@@ -125,6 +126,7 @@ class _Loader:
     shelf: Shelf
     reading: list[str] = field(default_factory=list)
     loaded: dict[str, _Imports] = field(default_factory=dict)
+    lowering: Lowering = field(default_factory=Lowering)  # shared, so that a large table is written out once
 
     def document(self, name: str, keys: Iterable[str]) -> Table:
         table = parse_document(self.shelf.text(name))
@@ -183,10 +185,11 @@ class _Loader:
                 citable[claims[-1].id] = claims[-1]
                 if only in (None, key) and not self.reading:  # a claim that is only cited is not worked out here
                     with located(key=joined("show", key)):
-                        check_size(claims[-1])
+                        check_size(claims[-1], self.lowering)
                 if key == only:
                     return claims
-            _check_unused(claims, imports, self.shelf.label(name))
+            if not self.reading:
+                _check_unused(claims, imports, self.shelf.label(name))
             return claims
 
 

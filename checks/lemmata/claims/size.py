@@ -7,7 +7,7 @@ from lemmata.language import build
 from lemmata.language.tree import Sort
 
 
-def check_size(claim: Claim) -> None:
+def check_size(claim: Claim, lowering: Lowering) -> None:
     """Lower it once, with a plain value for each law and function. The work and the depth are capped as it goes."""
     plainest = builtin_families()[0]
     stand_ins = {
@@ -15,6 +15,5 @@ def check_size(claim: Claim) -> None:
         Sort.FUNCTION: build.function(lambda t: build.call("tanh", t)),
     }
     values = {entry.name: stand_ins[entry.domain.sort] for entry in claim.variables if entry.domain.sort in stand_ins}
-    lowering = Lowering()
     for expr in build.substitute_all(claim.stated, values):
         lowering(expr)

@@ -124,8 +124,12 @@ def builtin_families() -> tuple[Family, ...]:
 
 def standard_scope(families: Sequence[Family] = ()) -> Scope:
     """The names that a claim starts with: functions, shapes, the built-in families and these further ones."""
-    constructors = {family.name: family.constructor() for family in (*builtin_families(), *families)}
-    return Scope({**numeric_vocabulary(), **constructors})
+    return Scope({**_builtin_vocabulary(), **{family.name: family.constructor() for family in families}})
+
+
+@cache
+def _builtin_vocabulary() -> Mapping[str, Builtin]:
+    return {**numeric_vocabulary(), **{family.name: family.constructor() for family in builtin_families()}}
 
 
 def read_family(text: str, file: str, builtin: bool = False) -> Family:

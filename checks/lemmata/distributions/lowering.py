@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from lemmata.arithmetic.derivative import NoRuleError, derivative
+from lemmata.arithmetic.derivative import NoRuleError, derivative, outline_of_derivative
 from lemmata.distributions import shapes
 from lemmata.distributions.combinators import Chosen, Mixture, Scaled, Truncated
 from lemmata.distributions.family import family_of
@@ -70,13 +70,17 @@ class Lowering:
         if expr.op == "shape" and _is_law(expr.args[0]):
             return self._shape(expr)
         if expr.op == "diff":
-            local = build.fresh()
-            point, body = self(expr.args[0]), self(build.scoped_at(expr, local)[0])
+            point, local = self(expr.args[0]), build.fresh()
+            (body,) = build.scoped_at(expr, local)
             try:
-                return after(point, build.substitute(derivative(body, local), {local.name: point}))
+                return after(point, build.substitute(self._derivative(body, local), {local.name: point}))
             except NoRuleError:
-                return build.bind("diff", Sort.REAL, local, (point,), (body,), False)
+                return build.bind("diff", Sort.REAL, local, (point,), (self(body),), False)
         return build.map_arguments(expr, self)
+
+    def _derivative(self, body: Expr, local: Expr) -> Expr:
+        nested = any(part.op == "diff" for part in subterms(body))
+        return derivative(self(body), local, _Outlining(self.given)(body) if nested else None)
 
     def unsettled(self, condition: Expr) -> Expr:
         return build.all_of(part for part in conjuncts(condition) if part not in self.given)
@@ -154,3 +158,10 @@ class Lowering:
             law = Chosen(positive, Scaled(shift, scale, 1, base), Chosen(negative, Scaled(shift, scale, -1, base), law))
         law.valid = base.valid
         return law
+
+
+class _Outlining(Lowering):
+    """Leaves a derivative unknown at the points that need a closer look."""
+
+    def _derivative(self, body: Expr, local: Expr) -> Expr:
+        return outline_of_derivative(self(body), local)

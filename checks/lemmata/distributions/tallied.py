@@ -1,20 +1,28 @@
 """A discrete law with many atoms, all plain numbers, as a table of data gives: its formulas are binary searches."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from lemmata.distributions.freeform import Discrete
 from lemmata.language.build import FALSE, TRUE, ZERO, choose, eq, le, lt, number
 from lemmata.language.tree import Expr
 
 _FEWEST_ATOMS = 9
+_BITS = 4_000
 
 
 def suits_tallied(values: Sequence[Expr], weights: Sequence[Expr]) -> bool:
     plain = len(values) >= _FEWEST_ATOMS and all(item.op == "number" for item in (*values, *weights))
-    return plain and all(weight.value > 0 for weight in weights)
+    return plain and all(weight.value > 0 for weight in weights) and _are_short([*values, *weights])
+
+
+def _are_short(numbers: Sequence[Expr]) -> bool:
+    """Then exact sums of them are quick."""
+    denominators = accumulate((item.value.denominator for item in numbers), math.lcm)
+    return all(part.bit_length() <= _BITS for part in chain((item.value.numerator for item in numbers), denominators))
 
 
 class Tallied(Discrete):
@@ -28,6 +36,16 @@ class Tallied(Discrete):
 
     def ends(self) -> tuple[Expr, Expr]:
         return self.values[0], self.values[-1]
+
+    def moment(self, order: int) -> Fraction:
+        pairs = zip(self.values, self.weights, strict=True)
+        return sum((value.value**order * weight.value for value, weight in pairs), Fraction(0))
+
+    def mean(self) -> Expr:
+        return number(self.moment(1))
+
+    def var(self) -> Expr:
+        return number(self.moment(2) - self.moment(1) ** 2)
 
     def cdf(self, x: Expr) -> Expr:
         return _first(lambda i: lt(x, self.values[i]), lambda i: number(self.below[i]), 0, len(self.values))

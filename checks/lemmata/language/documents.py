@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,9 @@ def read_text(path: Path) -> str:
         raise error if isinstance(error, InputError) else InputError(str(error), file=str(path)) from None
 
 
+@lru_cache(maxsize=limits.FILES_IN_USE)
 def parse_document(text: str) -> Table:
-    """Decimals stay exact: a bare `0.1` is 1/10, as it is inside quotes."""
+    """Decimals stay exact: a bare `0.1` is 1/10, as it is inside quotes. The result is shared: do not change it."""
     if len(text) > limits.FILE_BYTES:
         raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes")
     if _LONG_KEY.search(text):

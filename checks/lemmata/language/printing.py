@@ -68,6 +68,10 @@ def _with_level(expr: Expr, names: Mapping[str, str]) -> tuple[str, int]:
     if op == "number":
         text = show_number(expr.value)
         return text, _PRODUCT if "/" in text else _SIGN if expr.value < 0 else _ATOM
+    if op == "pi" and "pi" in names:
+        return "π", _ATOM
+    if op == "oo" and "oo" in names:
+        return "∞", _ATOM
     if op == "variable":
         return names[expr.name], _ATOM
     if op == "add" and args[1].op == "number" and args[1].value < 0:
