@@ -25,8 +25,10 @@ def evaluate(
     from lemmata.claims.loading import load_file, load_scope
     from lemmata.distributions.family import standard_scope
     from lemmata.kernel.values import NotCertifiedError, decimal_text
+    from lemmata.language import build
     from lemmata.language.elaborate import read_formula
     from lemmata.language.scope import Scope, checked_name
+    from lemmata.language.tree import Sort
 
     with refusing_bad_input():
         scope = standard_scope() if file is None else load_scope(file)[0]
@@ -35,6 +37,7 @@ def evaluate(
             if only not in scopes:
                 raise InputError(f"there is no claim `{only}`{suggestion(only, scopes)}", file=str(file))
             scope = scopes[only]
+        values = {}
         for setting in (*(at or ()), *context.args):
             name, sign, text = setting.partition("=")
             with located(key=f"--at {name}"):
@@ -42,9 +45,12 @@ def evaluate(
                     raise InputError("write NAME=VALUE, as in x=1/3; an expression with spaces needs quotes")
                 declared = scope.values.get(checked_name(name))
                 value = read_formula(text, Scope(scope.vocabulary), None if declared is None else declared.sort).expr
-                scope = scope.with_values({checked_name(name): value})
+                values[checked_name(name)] = value
+                # A number stays a variable until the expression is read, so that `diff` can vary it.
+                stays = value.sort is Sort.REAL and value.never_infinite
+                scope = scope.with_values({checked_name(name): build.variable(checked_name(name)) if stays else value})
         try:
-            value_text = decimal_text(read_formula(expression, scope).expr, digits)
+            value_text = decimal_text(build.substitute(read_formula(expression, scope).expr, values), digits)
         except NotCertifiedError as error:
             complain(f"undecided: {error}")
             raise typer.Exit(_UNDECIDED) from None
@@ -79,17 +85,13 @@ def families(as_json: Annotated[bool, typer.Option("--json", help="Print JSON, a
         return
     table = Table("Family", "Support", "Log-concave", "About", box=None, pad_edge=False)
     for family in builtin_families():
-        strict, weak = (family.shapes.get(name) for name in ("strictly_log_concave", "log_concave"))
-        condition = weak or strict
-        shape = (
-            ""
-            if condition is None
-            else f"if {condition.text}"
-            if condition.expr.free
-            else "yes"
-            if weak
-            else "strictly"
-        )
+        condition = family.shapes.get("log_concave") or family.shapes.get("strictly_log_concave")
+        if condition is None:
+            shape = ""
+        elif condition.expr.free:
+            shape = f"if {condition.text}"
+        else:
+            shape = "yes" if "log_concave" in family.shapes else "strictly"
         table.add_row(*map(Text, (family.usage, f"{show(family.low)} to {show(family.high)}", shape, family.about)))
     Console().print(table)
 

@@ -10,7 +10,8 @@ from lemmata.arithmetic.budget import METER
 from lemmata.arithmetic.floats import Array, Care, Frame, roots
 from lemmata.arithmetic.floats.grids import column, pick
 from lemmata.language.tree import EXTREMA, Expr
-from lemmata.search.plan import Plan, Solved
+from lemmata.search.equations import Solved
+from lemmata.search.plan import Plan
 from lemmata.search.sketch import Knob
 
 Row = Mapping[str, float]

@@ -9,8 +9,9 @@ from lemmata.language import build
 from lemmata.language.build import ONE, ZERO
 from lemmata.language.tree import Expr, subterms
 from lemmata.search.batches import Row
+from lemmata.search.equations import Solved
 from lemmata.search.notable import irrationals, simplest_near
-from lemmata.search.plan import Plan, Solved
+from lemmata.search.plan import Plan
 from lemmata.search.scrutiny import solved_values
 
 _NOT_IN_THE_LANGUAGE = frozenset({"after", "unknown", "crossing", "integral"})

@@ -19,12 +19,13 @@ _KINDS = {
     "discrete": 1.0,
     "piecewise linear cdf": 1.5,
     "mixture": 1.5,
+    "split by a gap": 0.5,
 }
-_LOG_CONCAVE = {"discrete", "piecewise linear cdf", "mixture"}
+_LOG_CONCAVE = {"discrete", "piecewise linear cdf", "mixture", "split by a gap"}
 _RULED_OUT = {
     "has_density": {"discrete"},
     "continuous": {"discrete"},
-    "full_support": {"discrete", "piecewise linear cdf", "truncated"},
+    "full_support": {"discrete", "piecewise linear cdf", "truncated", "split by a gap"},
     "log_concave": _LOG_CONCAVE,
     "strictly_log_concave": _LOG_CONCAVE | {"piecewise log-linear"},
     "mlrp": _LOG_CONCAVE | {"piecewise log-linear"},  # of two members of one family
@@ -83,7 +84,11 @@ def draw_law(sketch: Sketch, name: str, families: Sequence[Family], shapes: Coll
         end = sketch.knob(f"{name}.to", add(start, 1), (add(start, _FIFTH), add(start, 5)), above=start)
         return build.law("Truncated", base, start, end)
     weight = sketch.knob(f"{name}.weight", Fraction(1, 2), (0, 1), 0, 1)
-    if _needs_density(shapes) or sketch.choose(f"{name} second part", {"member": 3, "atom": 1}) == "member":
+    if kind == "split by a gap":
+        start = sketch.knob(f"{name}.from", 0, (-1, 2))
+        end = sketch.knob(f"{name}.to", add(start, 1), (add(start, _FIFTH), add(start, 2)), above=start)
+        base, other = build.law("Truncated", base, MINUS_OO, start), build.law("Truncated", base, end, OO)
+    elif _needs_density(shapes) or sketch.choose(f"{name} second part", {"member": 3, "atom": 1}) == "member":
         other = draw_member(sketch, f"{name}'", families, set(shapes) - {"full_support"})
     else:
         other = build.law("Discrete", listed([sketch.knob(f"{name}.atom", 0, (-3, 3))]), listed([1]))

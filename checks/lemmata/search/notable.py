@@ -79,8 +79,12 @@ def length(value: Fraction) -> float:
     return as_fraction + 0.2 * (value < 0) + 0.05 * (value != 0)
 
 
+def named_number(x: float, claim: Claim) -> Expr | None:
+    return constants_in(claim).get(x, irrationals().get(x))
+
+
 def exact_number(x: float, claim: Claim) -> Expr:
-    known = constants_in(claim).get(x, irrationals().get(x))
+    known = named_number(x, claim)
     return build.number(fraction_for(x)) if known is None else known
 
 

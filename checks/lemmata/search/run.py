@@ -70,6 +70,7 @@ class _Lead:
     cost: Cost
     steps_for_a_look: float
     wanders: bool = False
+    stride: float = 0.1  # of its random walk
 
     @property
     def price(self) -> float:
@@ -269,13 +270,14 @@ class _Search:
         size = int(np.clip(min(1.1 * wanted / lead.share, affordable), 32, _LARGEST_BATCH))
         size = min(size, 64 + 30 * len(lead.starts)) if lead.wanders else size
         if lead.wanders:
-            batch = sample_beside(lead.plan, lead.starts, size, hunt.generator)
+            batch = sample_beside(lead.plan, lead.starts, size, lead.stride, hunt.generator)
         else:
             batch = sample(lead.plan, size, hunt.generator)
         steps = _STEPS_FOR_NEAR_TIES * min(self.effort, 1) * size / 40_000
         result = hunt.take(lead.plan, batch, steps, routine, shortcut=True)
         lead.share = max((hunt.found.coverage.trials - trials) / size, 1e-6)
         if lead.wanders:
+            lead.stride = min(lead.stride * float(np.clip(lead.share / 0.4, 0.1, 2)), 0.3)
             kept = np.flatnonzero(result.passes | result.agrees)
             lead.starts = batch.only(kept) if len(kept) else lead.starts
 

@@ -129,10 +129,10 @@ def sample(plan: Plan, size: int, generator: np.random.Generator, style: Style =
     return realise(plan, size, Sampler(plan, generator, size, style), generator)
 
 
-def sample_beside(plan: Plan, starts: Batch, size: int, generator: np.random.Generator) -> Batch:
+def sample_beside(plan: Plan, starts: Batch, size: int, stride: float, generator: np.random.Generator) -> Batch:
     """A step of a random walk from instances that meet the assumptions, for where fresh draws seldom do."""
     sampler, parents = Sampler(plan, generator, size, Style.VARIED), generator.integers(len(starts), size=size)
-    reach = 10 ** generator.uniform(-3, -0.5, size)
+    reach = stride * 10 ** generator.uniform(-1.5, 0, size)
 
     def step(knob: Knob, room: Room, frame: Frame) -> Array:
         old = starts.values[knob.name][parents]

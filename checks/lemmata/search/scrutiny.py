@@ -16,8 +16,9 @@ from lemmata.arithmetic.precise.numbers import Number, Numbers
 from lemmata.language import build
 from lemmata.language.tree import EXTREMA, Expr
 from lemmata.search.batches import Batch, Row
-from lemmata.search.notable import exact_number, simplest_near
-from lemmata.search.plan import Plan, Solved
+from lemmata.search.equations import Solved
+from lemmata.search.notable import exact_number, fraction_for, named_number, simplest_near
+from lemmata.search.plan import Plan
 
 Hints = Mapping[Expr, Sequence[Fraction]]
 NANOSECONDS_FOR_A_STEP = 3000
@@ -37,18 +38,17 @@ class Seems(Enum):
 _BY_STATE = dict(zip(State, (Seems.FALSE, Seems.STRICT_TIE, Seems.UNCLEAR, Seems.EQUAL, Seems.TRUE), strict=True))
 
 
-def place(plan: Plan, row: Row, point: Point) -> dict[str, Expr]:
-    """Give the point its knobs, and solve the equations again. Returns the exact values of the other knobs."""
-    pivots, exact = {solved.knob.name for solved in plan.solved}, {}
-    for knob in plan.knobs:
-        if knob.name not in pivots:
-            exact[knob.name] = exact_number(row[knob.name], plan.claim)
-            point.assign(knob.name, point.value(exact[knob.name]))
+def place(plan: Plan, row: Row, point: Point) -> None:
+    """Give the point its knobs, and solve the equations again."""
+    point.setting.budget.spend(6 * len(plan.knobs))
+    for knob in plan.sampled_knobs:
+        named = named_number(row[knob.name], plan.claim)
+        value = point.setting.number(fraction_for(row[knob.name])) if named is None else point.value(named)
+        point.assign(knob.name, value)
     for solved in plan.solved:
         start = row[solved.knob.name]
         value = _zero_near(point, solved, start) if solved.formula is None else point.value(solved.formula)
         point.assign(solved.knob.name, point.operate("real", [value]))
-    return exact
 
 
 def _zero_near(point: Point, solved: Solved, start: float) -> Number:
@@ -70,9 +70,8 @@ def _once(plan: Plan, row: Row, point: Point) -> tuple[Seems, bool]:
     """What it seems, and whether a tie played a part."""
     try:
         place(plan, row, point)
-        bounds = [knob.domain.between_ends(knob.expr) for knob in plan.knobs]
         inside = State.TRUE
-        for condition in (*bounds, *plan.conditions):
+        for condition in (*plan.bounds, *plan.conditions):
             inside = min(inside, point.state(condition))
             if not point.holds(condition):
                 return Seems.OUTSIDE, inside is not State.FALSE
@@ -130,7 +129,8 @@ def scrutinise(
 def solved_values(plan: Plan, row: Row) -> tuple[dict[str, Expr], dict[str, Fraction]]:
     """The exact values of the sampled knobs, and the solved ones to many digits."""
     with precise.evaluation(ARB, 60, Budget(2_000_000)) as point:
-        exact = place(plan, row, point)
+        place(plan, row, point)
+        exact = {knob.name: exact_number(row[knob.name], plan.claim) for knob in plan.sampled_knobs}
         return exact, {s.knob.name: ARB.fraction(point.value(build.variable(s.knob.name))) for s in plan.solved}
 
 

@@ -10,6 +10,8 @@ from lemmata.arithmetic.precise.numbers import LostPrecisionError, NoValueError,
 from lemmata.arithmetic.precise.point import Point
 from lemmata.language.tree import Expr
 
+_MOST_SQUARINGS = 8
+
 
 def sign_of(point: Point, value: Number) -> int:
     return point.order(value, point.setting.number(0))
@@ -77,6 +79,13 @@ def crossing(point: Point, binder: Expr) -> Number:
     if bounds is None:
         raise LostPrecisionError
     rising, points = grids.curve(point, binder.bound.name, binder.args[3]), scan(point, binder, *bounds)
+    for _ in range(_MOST_SQUARINGS):  # a heavy tail puts a quantile beyond any grid
+        if is_infinite(bounds[0]) and points[0] < -2 and sign_of(point, rising(points[0])) >= 0:
+            points.insert(0, point.setting.numbers.middle(-points[0] * points[0]))
+        elif is_infinite(bounds[1]) and points[-1] > 2 and sign_of(point, rising(points[-1])) < 0:
+            points.append(point.setting.numbers.middle(points[-1] * points[-1]))
+        else:
+            break
     below, above = -1, len(points)
     while above - below > 1:
         index = (below + above) // 2

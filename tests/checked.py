@@ -1,0 +1,39 @@
+"""Check claims in this process, with a time cap that no machine should reach."""
+
+from pathlib import Path
+
+from lemmata.checking.pipeline import check_claim
+from lemmata.claims.instances import as_text
+from lemmata.claims.loading import load_file, load_text
+from lemmata.options import Options
+from lemmata.search.run import search
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+
+
+def case(name):
+    return load_file(CASES / f"{name}.claim.toml")[0]
+
+
+def claim_text(that, assume=None, **domains):
+    lines = [f'for_all.{name} = "{domain}"' for name, domain in domains.items()]
+    lines += [f'assume.given = "{assume}"'] if assume else []
+    return "\n".join([*lines, f'show.it = "{that}"'])
+
+
+def stated(that, assume=None, **domains):
+    return load_text(claim_text(that, assume, **domains))[0]
+
+
+def checked(claim, **options):
+    return check_claim(claim, Options(time=600, **options))
+
+
+def searched(claim, **options):
+    return search(claim, Options(**options))
+
+
+def witness(claim, **options):
+    refuted = searched(claim, **options).refuted
+    return refuted and as_text(refuted.instance)

@@ -1,0 +1,96 @@
+"""Search alone, with no prover: what it finds, over seeds, and what it shrinks that to."""
+
+from dataclasses import replace
+
+import pytest
+from checked import ROOT, case, searched, stated, witness
+
+from lemmata.claims.loading import load_file
+from lemmata.distributions.family import builtin_families
+from lemmata.options import Options
+from lemmata.search.lots import search_lot
+
+SEEDS = range(1, 5)
+HARD_TO_FIND = {
+    "a thin region in 14 variables": lambda: case("shapiro-14"),
+    "a corner of the exponents": lambda: case("power-exponential"),
+    "a tie on a diagonal": lambda: stated("(x - 3*y)^2 + (y - 7/4)^2 > 0", x="real", y="real"),
+    "a dip of width 1e-4": lambda: stated("1 - 2*exp(-(10^4*(x - 0.3712))^2) > 0", x="[0, 1]"),
+    "a failure below rounding": lambda: stated("1 + x^2*10^-30 <= 1", x="[1, 2]"),
+    "past underflow": lambda: stated("exp(-x) > 10^-400", x="(0, oo)"),
+    "on a circle": lambda: stated("x + y < 1.414", "x^2 + y^2 == 1", x="real", y="real"),
+    "in a small ball": lambda: stated("x < y", "(x - 31)^2 + (y - 17)^2 + (z + 5)^2 < 1/100", x="real", y="real", z="real"),
+    "an atom": lambda: stated("F.cdf(F.median()) == 1/2", F="distribution"),
+    "a flat": lambda: stated("F.cdf(x) < F.cdf(y)", "0 < F.cdf(x) and F.cdf(y) < 1 and continuous(F)", F="distribution", x="real", y="(x, oo)"),
+    "a gap between tails": lambda: stated("full_support(F)", "F.ppf(0) == -oo and F.ppf(1) == oo", F="distribution"),
+    "a skewed law": lambda: stated("abs(F.mean() - F.median()) < sqrt(F.var())/10", "log_concave(F)", F="distribution"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", HARD_TO_FIND)
+def test_discoveries_over_seeds(name):
+    claim = HARD_TO_FIND[name]()
+    assert sum(searched(claim, seed=seed).refuted is not None for seed in SEEDS) == len(SEEDS)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize(
+    ("claim", "smallest"),
+    [
+        (stated("x^2 >= x", x="real"), {"x": "1/2"}),
+        (stated("x^2 > 0", x="real"), {"x": "0"}),
+        (stated("n^2 < 2^n", n="integer [3, 60]"), {"n": "3"}),
+        (stated("F.mean() <= F.median()", F="Normal | Exponential"), {"F": "Exponential(1)"}),
+        (stated("F.cdf(0) < 1/2", F="distribution"), {"F": "Normal(0, 1)"}),
+    ],
+)
+def test_witnesses_shrink_to_what_a_person_would_print(claim, smallest, seed):
+    assert witness(claim, seed=seed) == smallest
+
+
+def test_equations_are_solved_even_if_some_follow_from_others():
+    claim = stated(
+        "a*b <= 1/4", "a + b == 1 and 2*a + 2*b == 2 and c*(a + b - 1) + d == 0", **dict.fromkeys("abcd", "real")
+    )
+    assert searched(claim, trials=1000).coverage.trials >= 1000
+
+
+def test_rare_assumptions_still_give_the_trials_asked_for():
+    found = searched(
+        stated("x*y > 0", "abs(exp(x) - y^3) < 1/1000 and x > 1 and y^2 < 9", x="real", y="real"), trials=2000
+    )
+    assert found.coverage.trials >= 2000
+    assert not found.refuted
+
+
+def test_a_distribution_ranges_over_every_family_and_kind():
+    coverage = searched(stated("F.cdf(x) <= F.cdf(y)", F="distribution", x="real", y="(x, oo)")).coverage
+    kinds = {"reflected", "shifted and scaled", "truncated", "mixture", "discrete"}
+    kinds |= {"piecewise log-linear", "piecewise linear cdf"}
+    assert kinds | {family.name for family in builtin_families()} <= set(coverage.covers)
+    assert coverage.trials >= 10_000
+    assert coverage.precise_trials >= 100
+
+
+def test_a_finite_domain_is_checked_whole_and_counted_once():
+    coverage = searched(stated("m + n <= m*n + 1", m="integer [1, 7]", n="integer [1, 9]")).coverage
+    assert (coverage.whole_domain, coverage.trials) == (True, 63)
+
+
+def test_a_strict_tie_is_no_trial():
+    found = searched(stated("sin(x)^2 + cos(x)^2 < 1 + 10^-2000", x="[1, 2]"), trials=300)
+    assert (found.refuted, found.coverage.trials) == (None, 0)
+    assert found.coverage.open_ties > 0
+
+
+def test_expect_does_not_steer():
+    claim = stated("exp(x) >= 1 + x", x="real")
+    assert searched(claim, trials=500).coverage == searched(replace(claim, expect="refuted"), trials=500).coverage
+
+
+def test_saturated_tails_leave_few_instances_open():
+    (claim,) = load_file(ROOT / "benchmarks" / "wide-ranges.claim.toml")
+    for found in (searched(claim, trials=2000), search_lot(claim, Options(trials=100_000), 0)):
+        coverage = found.coverage
+        assert not (found.refuted or found.suspect)
+        assert coverage.open_ties + coverage.open_others < coverage.drawn / 100
