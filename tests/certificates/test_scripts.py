@@ -89,6 +89,22 @@ def test_the_laws():
     assert_values_agree([*moments, f"{atoms}.pmf(2)", f"(-{atoms}).cdf(-2)", f"{atoms}.median()"])
 
 
+def test_shapes_that_hold_and_shapes_that_do_not():
+    normal, laplace = "Normal(0, 1)", "Laplace(0, 1)"
+    shapes = [
+        f"strictly_log_concave({normal}) and log_concave({laplace}) and not strictly_log_concave({laplace})",
+        f"strict_mlrp({normal}, 1 + {normal}) and not mlrp(1 + {normal}, {normal})",
+        f"dominates(1 + {normal}, {normal}) and not dominates({normal}, 1 + {normal})",
+        f"symmetric_about({laplace}, 0) and not symmetric_about({laplace}, 1)",
+        "continuous(Uniform(0, 1)) and not full_support(Uniform(0, 1))",
+        "increasing(u) and convex(u) and not strictly_increasing(u) and not concave(u)",
+        "continuous(u) and not continuous(t -> 1 if t > 1/3 else 0)",
+    ]
+    assumed = "\n".join(f'assume.a{index} = "{text}"' for index, text in enumerate(shapes))
+    (claim,) = load_text(f'for_all.u = "function"\n{assumed}\nshow.c = "u(1) < 0"')
+    assert agreed(claim, u="t -> max(t, 0)").count("= true") == len(shapes)
+
+
 def test_data_and_a_family_of_ones_own():
     entries = {claim.origin.key: (claim, result.evidence.failure) for claim, result in study().entries}
     assert "pupils.sf(x) = 0.2   (certified: 0.2)" in run(witness_script(*entries["scores"])).stdout

@@ -70,3 +70,11 @@ def test_brackets_keep_the_value(small):
 def test_the_authors_names_and_the_usual_signs(text, names, expected):
     written = formula(Notation(frozenset(names.split()))(parse(text)))
     assert "".join(written.split()) == f"$\\displaystyle{expected}$"
+
+
+@pytest.mark.parametrize("pattern", ["sqrt({} + 1)", "-{}*2", "({})^2", "1/({})", "1 if x > 0 else ({})"])
+def test_deep_formulas_grow_only_in_step_with_their_depth(pattern):
+    text = "x"
+    for _ in range(28):
+        text = pattern.format(text)
+    assert len(mathml(Notation(frozenset("x"))(parse(text)))) < 28 * 400

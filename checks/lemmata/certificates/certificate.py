@@ -98,8 +98,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_certificate(path: Path) -> Certificate:
     """Checks the form alone. Unknown keys are left for later releases."""
     document = read_json(path)
-    if document.get("kind") != MARK or type(document.get("format")) is not int:
-        raise InputError("this is not a certificate")
+    if document.get("kind") != MARK:
+        raise InputError(f'this is not a certificate: its `kind` is not "{MARK}"')
+    if type(document.get("format")) is not int:
+        raise InputError("its `format` is missing, or is not a whole number")
     if document["format"] != FORMAT:
         raise InputError(f"this release reads only certificates of format {FORMAT}; a later one may read this")
     verdict = _field(document, "verdict", str)

@@ -57,7 +57,7 @@ def _power_of_ten(exponent: int) -> str:
 
 
 def _finite(arrays: Sequence[Array]) -> Array:
-    values = np.concatenate([np.ravel(np.asarray(array, dtype=float)) for array in arrays] or [[]])
+    values = np.concatenate([np.ravel(np.asarray(array, dtype=float)) for array in [(), *arrays]])
     return values[np.abs(values) < _HUGE]
 
 

@@ -50,7 +50,7 @@ def text(prose: str) -> str:
 
 
 def _character(char: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     if char in _TEXT or char in _MATH:
         return _TEXT.get(char) or f"${_MATH[char]}$"
     if char.isascii() and char.isprintable():

@@ -130,9 +130,9 @@ class Notation:
     def _choice(self, phrase: Syntax) -> tuple[Row, int]:
         branches: list[Row] = []
         while phrase.kind == "if":
-            branches += [self(phrase.parts[0], _OR), [word("if "), *self(phrase.parts[1], _OR)]]
+            branches += [self(phrase.parts[0], _NOT), [word("if "), *self(phrase.parts[1], _OR)]]
             phrase = phrase.parts[2]
-        last = self(phrase, _OR)
+        last = self(phrase, _NOT)
         cases = Box("cases", (*branches, last, [word("otherwise ")]))
         if not self.small and width([cases]) <= UNBREAKABLE_WIDTH and len(branches) < 12:
             return [cases], _BINDER
@@ -152,7 +152,10 @@ class Notation:
                 return fenced(joined([self(low), [Atom("name", "…")], self(high)]), "{}"), _ATOM
             case "abs" | "floor" | "ceil", (argument,):
                 return fenced(self(argument), _BRACKETS[name]), _ATOM
-            case "sqrt", (argument,) if width(inside := self(argument)) <= UNBREAKABLE_WIDTH:
+            case "sqrt", (argument,):
+                inside = self(argument)
+                if width(inside) > UNBREAKABLE_WIDTH:
+                    return [Atom("name", name), *fenced(inside)], _ATOM
                 return [Box("root", (inside,))], _POWER
             case "diff", (body, variable):
                 by: Row = [Atom("name", "∂")]

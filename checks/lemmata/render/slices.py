@@ -58,8 +58,8 @@ def slice_charts(claim: Claim, failure: Refuted | Undefined) -> Iterator[Chart]:
                 break
         if best is not None and best.crosses:
             break
-    # Where floats miss a failure that is no tie, they would draw only their own rounding.
-    if best is not None and (best.fails[best.centre] or failure.exact_tie or isinstance(failure, Undefined)):
+    # Where floats see neither a failure nor a tie, they would draw only their own rounding.
+    if best is not None and (best.crosses or best.fails[best.centre] or failure.exact_tie):
         yield from _charts(claim, witness, best if conclusion.nesting > 1 else _close_up(claim, witness, best))
 
 

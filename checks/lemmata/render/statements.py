@@ -127,6 +127,8 @@ def _phrase(step: Step, notation: Notation, vacuous: bool) -> Phrase:
             return ["The goal holds in the case", supposed]
         case "induct":
             return ["By induction, for every whole", supposed, "we have", goal]
-    lead: Phrase = ["For every real", names, *(["with", supposed] if supposed else [])] if names else []
-    lead = lead or (["If", supposed] if supposed else [])
-    return [*lead, "we have" if names else "then", goal] if lead else [goal]
+    if names and supposed:
+        return ["For every real", names, "with", supposed, "we have", goal]
+    if names:
+        return ["For every real", names, "we have", goal]
+    return ["If", supposed, "then", goal] if supposed else [goal]
