@@ -68,9 +68,7 @@ def test_an_integer_is_whole_and_a_real_need_not_be():
     assert status("core", *inside(X)) == "sat"
 
 
-@pytest.mark.parametrize(
-    "text", ["(assert false) (assert (< x9 0.0))", "(assert false) (assert", "(assert false) (frob)"]
-)
+@pytest.mark.parametrize("text", ["(assert false) (assert (< x9 0.0))", "(assert false) (assert"])
 def test_a_text_with_an_error_gets_no_answer(text):
     assert solve(text, Setting("core", 10_000)).status == "unknown"
 

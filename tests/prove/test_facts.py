@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from lemmata.kernel.bounds.rules import _RULES as BOUNDS_RULES
@@ -10,15 +11,20 @@ from lemmata.kernel.logic.rules import RULES
 from lemmata.kernel.logic.statements import facts, standard_lemmas
 from lemmata.language.tree import subterms
 from lemmata.options import Options
-from lemmata.search.run import search
+from lemmata.search.hunt import Hunt
+from lemmata.search.run import Pursuit
 
+WORK = 150_000  # `lemmata check` on the file of facts looks much further
 PAGE = (Path(__file__).parents[2] / "docs" / "facts.md").read_text(encoding="utf-8")
 ROWS = dict(re.findall(r"^\| `([\w-]+)[^`]*` \|(.*)$", PAGE, re.MULTILINE))
 
 
 @pytest.mark.parametrize("name", facts())
 def test_search_finds_no_fault_in_a_fact(name):
-    found = search(facts()[name], Options(trials=30, digits=30, time=600))
+    hunt = Hunt(facts()[name], Options(trials=30, digits=30), np.random.default_rng(0))
+    Pursuit(hunt).go_on(WORK)
+    found = hunt.summed_up()
+    assert found.coverage.drawn
     assert found.refuted is found.undefined is found.suspect is None
 
 

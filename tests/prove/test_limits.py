@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from bounds.inequalities import claim_from
@@ -23,7 +24,7 @@ EASY = "(declare-const x0 Real)(assert (< (* x0 x0) {}))"
 def python(code, **environment):
     command = [sys.executable, "-c", code]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), **environment}
-    return subprocess.run(command, capture_output=True, text=True, check=True, env=environment).stdout
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120, env=environment).stdout
 
 
 def test_the_solver_gives_up_when_its_work_is_spent():
@@ -54,9 +55,9 @@ def test_the_solver_ends_when_its_parent_is_killed_in_the_middle_of_a_problem():
     # The solver inherits the write end of this pipe, so the read end is at its end once the solver is gone.
     code = f"""
 import json, os, subprocess, sys
-from lemmata.kernel.logic import solver_process
-child = subprocess.Popen([sys.executable, "-P", solver_process.__file__, str(os.getpid())], stdin=subprocess.PIPE, text=True)
-request = dict(text={PIGEONS!r}, method="core", work={10**9}, seed=0, tracked=0, model=False, seconds=100)
+command = [sys.executable, "-P", {str(Path(solver.__file__).with_name("solver_process.py"))!r}, str(os.getpid())]
+child = subprocess.Popen(command, stdin=subprocess.PIPE, text=True)
+request = dict(text={PIGEONS!r}, method="core", work={10**9}, seed=0, tracked=0, model=False, seconds=10**6)
 print(json.dumps(request), file=child.stdin, flush=True)
 os._exit(0)
 """
