@@ -134,8 +134,7 @@ def theorem(rng: Random) -> Case:
     domain, assumption, conclusion = rng.choice(KNOWN["theorems"])
     lets = {"u": rng.choice(PLAIN[:9]), "v": f"u + {rng.randint(1, 9)}/4"}
     kept = rng.random() < 0.5
-    used = {name: text for name, text in lets.items() if re.search(rf"\b[{name}v]\b", conclusion + assumption * kept)}
-    return Case(_file(conclusion, {"F": domain}, used, assumption if kept else ""), "true" if kept else "false")
+    return Case(_file(conclusion, {"F": domain}, lets, assumption if kept else ""), "true" if kept else "false")
 
 
 _RECIPES = {make.__name__: (partial(posed, make), weight) for make, weight in STATEMENTS.items()}

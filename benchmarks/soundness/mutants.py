@@ -105,13 +105,13 @@ def mutants(path: Path) -> list[Mutant]:
 
 
 def with_markers(path: Path) -> ast.Module:
-    """Each statement of a function first adds its line to the module's set `lines_run`."""
+    """Each statement of a function first counts its line in the module's `lines_run`."""
     tree = parsed(path)
     lines = _statement_lines(tree, None, {})
     for node in list(ast.walk(tree)):
         for name in ("body", "orelse", "finalbody"):
             block = getattr(node, name, None)
             if isinstance(block, list) and block and block[0] in lines:
-                markers = [ast.parse(f"lines_run.add({statement.lineno})").body[0] for statement in block]
+                markers = [ast.parse(f"lines_run[{statement.lineno}] += 1").body[0] for statement in block]
                 block[:] = [part for pair in zip(markers, block, strict=True) for part in pair]
     return tree

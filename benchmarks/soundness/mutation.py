@@ -3,7 +3,7 @@
     python -m benchmarks.soundness.mutation --sample 300
 
 Each mutant lives only in the memory of a forked copy of this process. That copy runs the tests that reach the changed
-statement, the cheapest first, until one fails or `--seconds` of CPU time have passed. It needs `fork`.
+statement, the most promising first, until one fails or `--seconds` of CPU time have passed. It needs `fork`.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import gc
 import multiprocessing
 import resource
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -36,7 +36,7 @@ SOURCES = [
 TESTS = ["tests/kernel", *map(str, sorted(Path("tests/arithmetic").glob("test_interval*.py")))]
 _QUICK = "not (counterexamples_to_the_paper or true_theorems or reference_table)"  # these would outlast the cap
 _MOST_MEMORY, _GRACE_SECONDS = 4 * 2**30, 4
-Lines = dict[Path, set[int]]
+Lines = dict[Path, Counter[int]]
 
 
 def _code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -77,6 +77,17 @@ def _passes(test: pytest.Item) -> bool:
     return not any(report.failed for report in runtestprotocol(test, log=False))
 
 
+def _most_promising(mutant: Mutant, coverage: dict[pytest.Item, tuple[float, Lines]]) -> list[pytest.Item]:
+    """Those that reach it. Test functions share the time, each starting with cheap cases that run it often."""
+    runs = {test: lines[mutant.path][mutant.line] / cost**2 for test, (cost, lines) in coverage.items()}
+    spent, order = defaultdict[str, float](float), {}
+    for test in sorted((test for test in runs if runs[test]), key=runs.__getitem__, reverse=True):
+        function = test.nodeid.partition("[")[0]
+        spent[function] += coverage[test][0]
+        order[test] = spent[function]
+    return sorted(order, key=order.__getitem__)
+
+
 class Run:
     """A pytest plugin that takes over once the tests are collected."""
 
@@ -91,10 +102,9 @@ class Run:
         coverage = _in_a_copy(lambda: self.coverage(session.items))
         if coverage is None:
             pytest.exit("the tests must pass before any mutation")
-        by_cost = sorted(zip(session.items, coverage, strict=True), key=lambda entry: entry[1][0])
         fates = Counter[str]()
         for mutant in self.chosen:
-            tests = [test for test, (_, lines) in by_cost if mutant.line in lines[mutant.path]]
+            tests = _most_promising(mutant, dict(zip(session.items, coverage, strict=True)))
             fate = self.fate(mutant, tests) if tests else "not reached"
             fates[fate] += 1
             if not fate.startswith("killed"):
@@ -103,8 +113,8 @@ class Run:
         return True
 
     def coverage(self, tests: list[pytest.Item]) -> list[tuple[float, Lines]]:
-        """For each test, its CPU time and the statements that it runs."""
-        seen: Lines = {path: set() for path in SOURCES}
+        """For each test, its CPU time and how often it runs each statement."""
+        seen: Lines = {path: Counter() for path in SOURCES}
         for path, functions in self.functions.items():
             _install(with_markers(path), path, functions)
             for function in functions:
@@ -114,7 +124,7 @@ class Run:
             start = time.process_time()
             if not _passes(test):
                 raise RuntimeError(f"{test.nodeid} fails")
-            found.append((time.process_time() - start, {path: set(lines) for path, lines in seen.items()}))
+            found.append((time.process_time() - start, {path: lines.copy() for path, lines in seen.items()}))
             for lines in seen.values():
                 lines.clear()
         return found

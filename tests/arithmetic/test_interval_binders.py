@@ -5,6 +5,7 @@ from kernel.reading import lowered
 
 from lemmata.arithmetic.intervals import Accuracy, Evaluator, Truth, between, enclose, meet, precision
 from lemmata.arithmetic.intervals.interval import INFINITY, MINUS_INFINITY, within
+from lemmata.language import build
 
 
 @pytest.fixture(autouse=True)
@@ -128,3 +129,38 @@ def test_a_binder_over_a_box_holds_every_value(text, low, high):
     value = enclose(lowered(text, "x"), {"x": between(1, 2)})
     assert within(between(low, high), value)
     assert within(value, between(0, 3 * high))
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("integral(1 for t in Interval(x, 3 - x))", "0, 1"),
+        ("integral(t for t in Interval(x, x + 1/4))", "9/32, 17/32"),
+        ("sum(1/k^2 for k in Integers(1000*x - 999, oo))", "pi^2/6, 1/1000"),
+        ("sum(1/k^2 for k in Integers(-oo, 999 - 1000*x))", "pi^2/6, 1/1000"),
+        ("sup(t for t in Interval(x, 3/2))", "3/2, -oo"),
+        ("root(t - 3/2 for t in Interval(x, 3))", "3/2, undefined"),
+        *(
+            (f"{binder}(t - 3 for t in Interval({ends}))", "undefined")
+            for binder in ("sup", "argmax", "root", "integral")
+            for ends in ("sqrt(x - 3/2), 4", "0, 4 + sqrt(x - 3/2)")
+        ),
+    ],
+)
+def test_a_set_whose_ends_vary_over_the_box(text, values):
+    found = Evaluator(accuracy=Accuracy(10, 150)).enclose(lowered(text, "x"), {"x": between(1, 2)})
+    for value in (enclose(lowered(value)) for value in values.split(", ")):
+        assert not found.total if value.undefined else not meet(value, found).undefined
+
+
+@pytest.mark.parametrize(("level", "values"), [("3/2", "3/2, oo"), ("1", "1"), ("3", "oo"), ("-1", "0")])
+def test_a_crossing_near_an_end_that_varies(level, values):
+    binder = build.binder("crossing", build.variable("t"), 0, build.variable("x"), lowered(f"t - {level}", "t"))
+    found = enclose(binder, {"x": between(1, 2)})
+    assert all(within(enclose(lowered(value)), found) for value in values.split(", "))
+
+
+@pytest.mark.parametrize("sign", ["+", "-"])
+def test_no_zero_is_claimed_without_a_change_of_sign(sign):
+    text = f"any({sign}(sin(t)^2 + cos(t)^2 - 1 + 10^-9) == 0 for t in Interval(0, 1))"
+    assert Evaluator(accuracy=Accuracy(boxes=6)).decide(lowered(text)).may_fail

@@ -3,6 +3,7 @@
 import itertools
 import math
 import operator
+import random
 from fractions import Fraction
 
 import pytest
@@ -11,11 +12,12 @@ from flint import arb
 from lemmata.arithmetic.intervals import UNDEFINED, Interval, Truth, between, fraction, hull, meet, precision, split
 from lemmata.arithmetic.intervals.functions import RULES
 from lemmata.arithmetic.intervals.interval import compare, restrict, within
+from lemmata.arithmetic.intervals.splitting import sample
 from lemmata.arithmetic.intervals.truth import conjunction, disjunction, equivalence
 from lemmata.arithmetic.operations import OPERATIONS
 
 INF, NEAR = math.inf, Fraction(1, 2**30)
-ENDS = [-INF, -7, -1, 0, 3, INF]
+ENDS = [-INF, -6, -1, 0, 2, 3, INF]  # in two bits, some results are exact and some are not
 
 
 def box_with_points(lo, hi, lo_open, hi_open):
@@ -31,7 +33,7 @@ BOXES = [box_with_points(x, x, False, False) for x in ENDS] + [
     for ends in itertools.combinations(ENDS, 2)
     for flags in itertools.product([False, True], repeat=2)
 ]
-PAIRS = list(itertools.product(BOXES, repeat=2))[::5]
+PAIRS = random.Random(0).sample(list(itertools.product(BOXES, repeat=2)), 1200)
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +84,7 @@ def test_an_operation_on_one_box(name, function):
 def test_a_doubt_about_having_a_value_is_never_lost(name):
     arity = OPERATIONS[name].arity
     half = between(Fraction(1, 4), Fraction(1, 2))
-    boxes = [half, between(2, 2), between(0, 0), between(-3, -2), between(1, None), BOXES[5][0], BOXES[0][0]]
+    boxes = [half, between(2, 2), between(0, 0), between(-3, -2), between(1, None), BOXES[6][0], BOXES[0][0]]
     for args in itertools.product(boxes[: 7 if arity < 3 else 2], repeat=arity):
         for index, arg in enumerate(args):
             assert not RULES[name](*args[:index], arg.provided(False), *args[index + 1 :]).total, list(map(str, args))
@@ -148,3 +150,27 @@ def test_connectives_give_just_the_outcomes_that_can_occur(combine, meaning):
     for left, right in itertools.product(Truth, repeat=2):
         assert outcomes(combine(left, right)) == {meaning(a, b) for a in outcomes(left) for b in outcomes(right)}
         assert outcomes(left.meet(right)) == (outcomes(left) & outcomes(right) or {True, False, None})
+
+
+@pytest.mark.parametrize("name", [name for name, operation in OPERATIONS.items() if operation.arity == 1])
+def test_a_function_holds_its_value_at_each_closed_end(name):
+    ends = [-INF, -1, 0, 0.5, 1, 2, INF]
+    with precision(30):
+        at = {x: RULES[name](Interval(arb(x), arb(x))) for x in ends}
+        for lo, hi in itertools.combinations(ends, 2):
+            for x, box in ((lo, Interval(arb(lo), arb(hi), False, True)), (hi, Interval(arb(lo), arb(hi), True))):
+                value = RULES[name](box)
+                assert not value.total if at[x].undefined else not meet(at[x], value).undefined, str(box)
+
+
+def test_a_long_whole_number_is_not_lost_to_rounding():
+    long = between(2**70 + 1, 2**70 + 1)
+    assert not RULES["pow"](between(-1, -1), long).undefined
+    assert sample(long, integer=True) in (None, long.lo)
+
+
+def test_binomial_where_only_a_part_of_the_box_has_values():
+    half = between(Fraction(1, 2), Fraction(1, 2))
+    assert RULES["binomial"](between(-2, 0), half)[2:] == (True, True, False)
+    assert not RULES["binomial"](Interval(arb(1), arb(INF)), between(2, 2)).total
+    assert not RULES["binomial"](between(2, 2), Interval(arb(1), arb(INF))).total

@@ -179,3 +179,11 @@ def test_a_truth_is_not_a_bool():
 def test_work_is_counted():
     with pytest.raises(OutOfWorkError):
         enclose(lowered("sum(1/k for k in Integers(1, 10^9))"), budget=Budget(1000))
+
+
+@pytest.mark.parametrize(
+    ("text", "box"),
+    [("x if x > 0 else 5", between(0, 1, lo_open=True)), ("x if x < 1 else -5", between(0, 1, hi_open=True))],
+)
+def test_the_value_at_an_open_end_is_not_taken_for_the_limit(text, box):
+    assert within(between(0, 1, True, True), enclose(lowered(text, "x"), {"x": box}, sharp=True))

@@ -16,8 +16,10 @@ from lemmata.arithmetic.budget import Budget
 from lemmata.arithmetic.intervals import Truth, meet, precision
 from lemmata.kernel.exact import BASE_BITS, UnsettledError, reckoner
 from lemmata.kernel.exact.guesses import simplest_between
+from lemmata.kernel.exact.line import Cell, Line
 from lemmata.kernel.exact.reckoner import NO_VALUE
 from lemmata.kernel.values import decimal_text
+from lemmata.language import build
 
 CLOSED_TERMS = tomllib.loads((Path(__file__).parent / "closed_terms.toml").read_text(encoding="utf-8"))
 
@@ -125,3 +127,45 @@ def test_the_simplest_fraction_between_two():
 def test_what_is_beyond_the_kernel_is_left_open(text, truth):
     found = reckoner(Budget(3000)).decide(lowered(text))
     assert found is truth or (not found.settled and found.meet(truth) is truth)
+
+
+@pytest.mark.parametrize(
+    ("binder", "answer"),
+    [
+        # Beside so large a number, intervals leave the whole set to the exact layer.
+        (lowered("sup(10^9 + ((t - 1/3)^2 if t < 1 else 0) for t in Interval(0, 2))"), "10^9 + 4/9"),
+        (lowered("sup(10^9 + ((t - 2/3)^2 if t > 0 else 0) for t in Interval(0, 1))"), "10^9 + 4/9"),
+        (lowered("sup(t*oo if t != 0 else 0 for t in Interval(-1, 1))"), "oo"),
+        (lowered("argmax(t/oo for t in Interval(0, 1))"), "0"),
+        (lowered("integral(t + oo for t in Interval(0, 1))"), "oo"),
+        (lowered("argmax(atan(t + oo) for t in Interval(0, 1))"), "0"),
+    ],
+)
+def test_a_binder_is_solved(binder, answer):
+    exact = reckoner(Budget(20_000))
+    assert exact.order(exact.solve(binder), exact.value(lowered(answer))) == {0}
+
+
+@pytest.mark.parametrize(
+    "binder",
+    [
+        lowered("inf(t^(t - t + 2) + 2*t for t in Interval(-3, -1/2))"),  # the usual derivative has log(t) in it
+        build.weighted_integral(
+            build.fresh(), 0, 1, build.OO, build.ZERO, build.ZERO
+        ),  # an infinity that has no weight
+    ],
+)
+def test_a_binder_outside_the_rules_is_not_solved(binder):
+    with pytest.raises(UnsettledError):
+        reckoner(Budget(20_000)).solve(binder)
+
+
+def test_a_doubt_about_having_a_truth_is_not_taken_for_having_none():
+    doubtful = lowered("1/(sin(2) - 2*sin(1)*cos(1) + exp(-10^6)) > 0")
+    assert reckoner(Budget(20_000), BASE_BITS).decide(build.after(doubtful, build.TRUE)).may_hold
+
+
+@pytest.mark.parametrize("ends", [("exp(10^5)", "oo"), ("-oo", "-exp(10^5)")])
+def test_an_infinity_is_never_a_sample_of_a_cell(ends):
+    with pytest.raises(UnsettledError):
+        Line(reckoner(Budget(20_000))).sample(Cell(*map(lowered, ends)))

@@ -175,3 +175,39 @@ def test_a_refutation_cannot_be_moved_to_another_instance():
 def test_no_refutation_unless_mpmath_agrees(monkeypatch, estimate):
     monkeypatch.setattr(second_opinion, "mpmath_estimate", lambda *_: estimate)
     assert "mpmath" in finding(small_claim("real", "exp(x) < 1"), "x = 1").reason
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    [
+        "x < pi and exp(x) < 1",
+        "exp(x) < 1 and x < pi",
+        "exp(x) < 1 or x > pi",
+        "not (x > pi or exp(x) > 1)",
+        "not (x < pi and exp(x) > 1)",
+        "iff(x < pi, exp(x) < 1)",
+        "exp(x) < 1 if x < pi else x < pi",
+        "x < pi if x > pi else exp(x) < 1",
+        "(t -> 1)(log(pi - x)) > exp(x)",
+        "all(exp(x) < t for t in Interval(1, 2))",
+        "not any(exp(x) > t for t in Reals)",
+    ],
+)
+def test_mpmath_is_asked_about_the_comparison_that_decides(monkeypatch, conclusion):
+    claim, honest = small_claim("real", conclusion), second_opinion.mpmath_estimate
+    assert isinstance(finding(claim, "x = 1"), Refuted)
+
+    def wrong_about_e(side, *rest):
+        return Estimate(mpmath.mpf(3), mpmath.mpf(0)) if side.op == "exp" else honest(side, *rest)
+
+    monkeypatch.setattr(second_opinion, "mpmath_estimate", wrong_about_e)
+    assert isinstance(finding(claim, "x = 1"), Unsettled)
+
+
+def test_mpmath_is_asked_about_the_assumptions_too(monkeypatch):
+    monkeypatch.setattr(second_opinion, "mpmath_estimate", lambda *_: Estimate(mpmath.mpf(3), mpmath.mpf(0)))
+    assert isinstance(finding(small_claim("real", "x < 0", "exp(x) > 1"), "x = 1"), Unsettled)
+
+
+def test_mpmath_can_agree_on_an_infinity():
+    assert isinstance(finding(small_claim("real", "exp(x)*oo < 1"), "x = 1"), Refuted)

@@ -111,12 +111,12 @@ def _rounded(x: Fraction, digits: int) -> Rounded:
 
 def _written(rounded: Rounded, trim: bool = False) -> str:
     """Zeros at the end are significant, so they stay unless the decimal is exact."""
-    figures, exponent, sign = str(fmpz(abs(rounded[0]))), rounded[1], "-" * (rounded[0] < 0)
+    figures, exponent, sign = str(fmpz(abs(rounded[0]))), rounded[1], "-" if rounded[0] < 0 else ""
     before = len(figures) + exponent  # how many digits come before the point
     if trim:
         figures = figures.rstrip("0").ljust(before if exponent <= 0 else 0, "0")
     if exponent > 0 or before < -5:
-        return f"{sign}{figures[0]}{'.' * (len(figures) > 1)}{figures[1:]}e{before - 1}"
+        return f"{sign}{figures[0]}.{figures[1:]}".removesuffix(".") + f"e{before - 1}"
     if before <= 0:
         return f"{sign}0.{'0' * -before}{figures}"
-    return f"{sign}{figures[:before]}{'.' * (len(figures) > before)}{figures[before:]}"
+    return f"{sign}{figures[:before]}.{figures[before:]}".removesuffix(".")

@@ -181,7 +181,7 @@ def power(a: Interval, b: Interval) -> Interval:
 
     parts = [of_positive(meet(a, POSITIVE))] if a.hi > ZERO else []
     if not a.nonzero:
-        parts += [NAUGHT] * (b.hi > ZERO) + [UNITY] * (not b.nonzero) + [UNDEFINED] * (b.lo < ZERO)
+        parts += iv.by_sign(b, UNDEFINED, UNITY, NAUGHT)
     if a.lo < ZERO:
         size = of_positive(iv.neg(meet(a, NEGATIVE))) if holds_integer(meet(b, REALS)) else UNDEFINED
         parts.append(hull(size, iv.neg(size)).provided(False))

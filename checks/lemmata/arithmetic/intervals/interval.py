@@ -6,13 +6,15 @@ Arb's balls serve only to round one operation on the ends. Comparisons here are 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import NamedTuple
+from functools import reduce
+from typing import NamedTuple, TypeVar
 
 from flint import arb, ctx, fmpq
 
 from lemmata.arithmetic.intervals.truth import Truth, possibly
 
 ZERO, ONE, INF, MINUS_INF = arb(0), arb(1), arb.pos_inf(), arb.neg_inf()
+_Result = TypeVar("_Result")
 
 
 class Interval(NamedTuple):
@@ -174,6 +176,12 @@ def restrict(a: Interval, domain: Interval) -> Interval:
     return a if within(a, domain) else meet(a, domain).provided(False)
 
 
+def by_sign(x: Interval, if_negative: _Result, if_zero: _Result, if_positive: _Result) -> list[_Result]:
+    """The result for each sign that it may have."""
+    cases = ((x.lo < ZERO, if_negative), (not x.nonzero, if_zero), (x.hi > ZERO, if_positive))
+    return [result for is_possible, result in cases if is_possible]
+
+
 def _below(a: Interval, b: Interval) -> bool:
     return a.hi < b.lo or (a.hi == b.lo and (a.hi_open or b.lo_open))
 
@@ -256,11 +264,8 @@ def mul(a: Interval, b: Interval) -> Interval:
     for x, y in ((a, b), (b, a)):
         for infinity in (INFINITY, MINUS_INFINITY):
             if within(infinity, x):
-                parts += [infinity] * (y.hi > ZERO) + [neg(infinity)] * (y.lo < ZERO) + [UNDEFINED] * (not y.nonzero)
-    result = parts[0]
-    for part in parts[1:]:
-        result = hull(result, part)
-    return result.provided(a.total and b.total)
+                parts += by_sign(y, neg(infinity), UNDEFINED, infinity)
+    return reduce(hull, parts).provided(a.total and b.total)
 
 
 def reciprocal(a: Interval) -> Interval:

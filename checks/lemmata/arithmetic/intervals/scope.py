@@ -121,10 +121,10 @@ class Scope:
         """Those that an `if` may take, each over the points that take it."""
         test, then, otherwise = choice.args
         condition = self.truth(test)
-        possible = [(True, then)] * condition.may_hold + [(False, otherwise)] * condition.may_fail
         return [
             (self if condition.settled or not branch.free else self.given(test, holds), branch)
-            for holds, branch in possible
+            for holds, branch in ((True, then), (False, otherwise))
+            if (condition.may_hold if holds else condition.may_fail)
         ]
 
     def has_value(self, expr: Expr) -> Truth:

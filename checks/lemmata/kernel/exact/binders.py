@@ -117,7 +117,7 @@ def crossing(line: Line, binder: Expr) -> Expr:
     near, whole = line.ladder.enclose(binder), set_between(line, *binder.args[:2])
     if not (near.total and near.bounded and whole) or whole[0].is_point:
         raise UnsettledError
-    reach = near.width + near.magnitude / 2**20 + (near.clearance == 0) * 2.0**-20
+    reach = near.width + near.magnitude / 2**20 + (2.0**-20 if near.clearance == 0 else 0)
     around = line.covering(whole[0], [Interval((near.lo - reach).lower(), (near.hi + reach).upper())])
     for cell, truth in chart(line, build.le(0, build.scoped_at(binder, T)[1]), _members(line, binder, around)):
         if truth is TRUE:

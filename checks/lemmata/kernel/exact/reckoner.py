@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lemmata.arithmetic.budget import Budget
 from lemmata.arithmetic.intervals import Interval, Truth, meet
+from lemmata.arithmetic.intervals.interval import by_sign
 from lemmata.arithmetic.intervals.truth import conjunction, disjunction, equivalence, possibly
 from lemmata.arithmetic.operations import OPERATIONS
 from lemmata.kernel.exact import ring
@@ -23,7 +24,7 @@ Signs = frozenset[int]
 
 
 def signs_in(value: Interval) -> Signs:
-    return frozenset([-1] * (value.lo < 0) + [0] * (not value.nonzero) + [1] * (value.hi > 0))
+    return frozenset(by_sign(value, -1, 0, 1))
 
 
 def truth_from(op: str, signs: Signs) -> Truth:
