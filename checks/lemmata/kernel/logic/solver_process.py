@@ -4,9 +4,11 @@ It is run by its path and imports nothing of the package, so that it starts quic
 """
 
 import contextlib
+import itertools
 import json
 import math
 import os
+import re
 import sys
 import threading
 import time
@@ -44,18 +46,23 @@ def _written(value: Any) -> Any:
     return value.as_string()
 
 
+def _labelled(text: str, count: int) -> str:
+    """With the names k0, k1 and so on for its first assertions, each of which is one line."""
+    numbers = itertools.count()
+    text = re.sub(
+        r"(?m)^\(assert (.*)\)$", lambda line: f"(assert (! {line[1]} :named k{next(numbers)}))", text, count=count
+    )
+    return f"(set-option :produce-unsat-cores true)\n{text}"
+
+
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     context = z3.Context()  # a new one each time, so that no answer depends on an earlier problem
     solver = _solver(request["method"], request["seed"], context)
     solver.set("rlimit", request["work"])
-    formulas, tracked = z3.parse_smt2_string(request["text"], ctx=context), request["tracked"]
+    tracked = request["tracked"]
     if tracked:
         solver.set("unsat_core", True)
-    for index, formula in enumerate(formulas):
-        if index < tracked:
-            solver.assert_and_track(formula, z3.Bool(f"k{index}", context))
-        else:
-            solver.add(formula)
+    solver.from_string(_labelled(request["text"], tracked) if tracked else request["text"])
     status = str(solver.check())
     if status == "unsat":
         core = solver.unsat_core() if tracked else ()
