@@ -11,3 +11,4 @@ class Options:
     digits: int = 50
     prove: bool = True
     explain: bool = False
+    precise_trials: int = 100  # at `digits`, beside the near ties

@@ -19,12 +19,20 @@ HARD_TO_FIND = {
     "a failure below rounding": lambda: stated("1 + x^2*10^-30 <= 1", x="[1, 2]"),
     "past underflow": lambda: stated("exp(-x) > 10^-400", x="(0, oo)"),
     "on a circle": lambda: stated("x + y < 1.414", "x^2 + y^2 == 1", x="real", y="real"),
-    "in a small ball": lambda: stated("x < y", "(x - 31)^2 + (y - 17)^2 + (z + 5)^2 < 1/100", x="real", y="real", z="real"),
+    "in a small ball": lambda: stated(
+        "x < y", "(x - 31)^2 + (y - 17)^2 + (z + 5)^2 < 1/100", x="real", y="real", z="real"
+    ),
     "an atom": lambda: stated("F.cdf(F.median()) == 1/2", F="distribution"),
-    "a flat": lambda: stated("F.cdf(x) < F.cdf(y)", "0 < F.cdf(x) and F.cdf(y) < 1 and continuous(F)", F="distribution", x="real", y="(x, oo)"),
+    "a flat": lambda: stated(
+        "F.cdf(x) < F.cdf(y)",
+        "0 < F.cdf(x) and F.cdf(y) < 1 and continuous(F)",
+        F="distribution",
+        x="real",
+        y="(x, oo)",
+    ),
     "a gap between tails": lambda: stated("full_support(F)", "F.ppf(0) == -oo and F.ppf(1) == oo", F="distribution"),
     "a skewed law": lambda: stated("abs(F.mean() - F.median()) < sqrt(F.var())/10", "log_concave(F)", F="distribution"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", HARD_TO_FIND)
@@ -81,6 +89,14 @@ def test_a_strict_tie_is_no_trial():
     found = searched(stated("sin(x)^2 + cos(x)^2 < 1 + 10^-2000", x="[1, 2]"), trials=300)
     assert (found.refuted, found.coverage.trials) == (None, 0)
     assert found.coverage.open_ties > 0
+
+
+def test_an_integral_that_hardly_converges_is_no_trial_and_no_suspect():
+    assert (
+        searched(stated("integral(1/x for x in Interval(a, oo)) < 10^6", a="[1, 2]"), trials=100).coverage.trials == 0
+    )
+    slow = stated("integral(x^-(1 + a) for x in Interval(1, oo)) > 1/(2*a)", a="[1e-9, 1e-6]")
+    assert not searched(slow, trials=100).suspect
 
 
 def test_expect_does_not_steer():

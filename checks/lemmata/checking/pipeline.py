@@ -62,7 +62,7 @@ class _Check:
         pursuit = Pursuit(self.hunt)
         if self.options.prove and not found.refuted:
             with self.share_of_time(0.5):
-                pursuit.go_on(_WORK_BEFORE_A_PROOF)
+                pursuit.go_on(0 if self.claim.proof else _WORK_BEFORE_A_PROOF)
             with self.share_of_time(0.7):
                 self.attempt = Attempt() if found.refuted else prove(self.claim)
             self.hunt.proved = bool(self.attempt.proof or self.attempt.vacuity)
@@ -177,7 +177,9 @@ def _searched_step(stuck: Stuck, options: Options) -> StuckStep:
     found = Searched()
     with suppress(InputError):
         if stuck.claim is not None:
-            found = search(stuck.claim, replace(options, trials=min(options.trials, _TRIALS_FOR_A_STEP)))
+            found = search(
+                stuck.claim, replace(options, trials=min(options.trials, _TRIALS_FOR_A_STEP), precise_trials=20)
+            )
     evidence = Evidence(found.refuted, found.undefined)
     looks_true = not found.suspect and (found.coverage.trials >= LEAST_TRIALS or found.coverage.whole_domain)
     verdict = evidence.verdict() or ("supported" if looks_true else "undecided")

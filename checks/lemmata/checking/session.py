@@ -38,7 +38,7 @@ def run_checks(
 def _test_declarations(claims: Sequence[Claim], options: Options, workers: Workers) -> None:
     families = dict.fromkeys(family for claim in claims for family in claim.families)
     owners = {hypothesis: family for family in families for hypothesis in family_hypotheses(family)}
-    quick = replace(options, trials=_TRIALS_FOR_A_DECLARATION, prove=False, explain=False)
+    quick = replace(options, trials=_TRIALS_FOR_A_DECLARATION, precise_trials=8, prove=False, explain=False)
     for (hypothesis, family), result in zip(owners.items(), check_all(list(owners), quick, workers), strict=True):
         if result.interrupted:
             raise KeyboardInterrupt

@@ -27,7 +27,7 @@ from lemmata.search.shrinking import Candidate, is_moderate, mouthful, shrink
 _STEPS_FOR_A_FAILURE, _STEPS_FOR_A_DOUBT, _STEPS_FOR_A_ROUTINE_LOOK = 1_500_000, 60_000, 6000
 _OVERDRAFT = 500_000
 _WORK_TO_SHRINK, _WORK_TO_EXAMINE = 2_400_000, 100_000
-_MOST_UNSETTLED = {Seems.FALSE: 3, Seems.STRICT_TIE: 2, Seems.UNDEFINED: 2}
+_MOST_UNSETTLED = {Seems.FALSE: 3, Seems.STRICT_TIE: 2, Seems.UNDEFINED: 2, Seems.UNCLEAR: 0}
 _MOST_FALSE_ALARMS = 40
 
 
@@ -214,6 +214,8 @@ class Hunt:
             return seems
         plain = mouthful(candidate.plan, candidate.row) <= 1.5 * len(candidate.row) + 2
         patience = 1 if self.proved else _MOST_UNSETTLED[seems] + 2 * plain
+        if seems is Seems.UNCLEAR and (self.proved or not plain):
+            return seems
         if self.unsettled[seems, plain] >= patience or self.false_alarms[seems] >= _MOST_FALSE_ALARMS:
             return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
         if seems is Seems.STRICT_TIE and not is_moderate(candidate.row):
@@ -222,10 +224,13 @@ class Hunt:
         asked = plain or (seems is not Seems.STRICT_TIE and (self.proved or not candidate.plan.has_binders))
         finding = self._examined(candidate) if asked else Unsettled("")
         if isinstance(finding, Holds | Outside):
-            self.false_alarms[seems] += 1
+            self.false_alarms[seems] += _MOST_FALSE_ALARMS // 8 if candidate.plan.has_binders else 1
             return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE
         certified = not isinstance(finding, Unsettled)
-        if ((certified or not self.proved) and self.certify_smaller(candidate)) or certified:
+        if seems is Seems.UNCLEAR and certified:
+            candidate = replace(candidate, seems=Seems.FALSE if self.found.refuted else Seems.UNDEFINED)
+        hopeful = certified or not (self.proved or seems is Seems.UNCLEAR)
+        if (hopeful and self.certify_smaller(candidate)) or certified:
             self.found.failure = candidate
             return seems
         self.unsettled[seems, plain] += 1

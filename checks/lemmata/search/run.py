@@ -25,7 +25,7 @@ from lemmata.search.structures import Planner, edges
 from lemmata.search.template import has_structure
 
 # Work is in microseconds of a typical machine, and high precision in steps. All are for a search of 10,000 trials.
-_STRUCTURES, _TRIES_TO_GET_INSIDE = 48, 10
+_STRUCTURES, _FEWEST_STRUCTURES, _TRIES_TO_GET_INSIDE = 48, 6, 10
 _WORK_FOR_A_BATCH, _WORK_FOR_A_STRUCTURE, _WORK_TO_EXPLORE = 15_000, 500_000, 4_500_000
 _WORK_TO_OPTIMISE, _WORK_IN_ALL = 900_000, 18_000_000
 _STEPS_FOR_NEAR_TIES = 600_000
@@ -122,7 +122,7 @@ class _Search:
         coverage.whole_domain = not (coverage.open_ties or coverage.open_others)
 
     def routine(self, most: int) -> int:
-        return max(min(most, LEAST_TRIALS - self.hunt.routine_trials), 0)
+        return max(min(most, self.hunt.options.precise_trials - self.hunt.routine_trials), 0)
 
     def try_out(self, plan: Plan, instances: Batch | int, steps: float, routine: int) -> None:
         hunt = self.hunt
@@ -191,10 +191,10 @@ class _Search:
 
     def has_explored(self, tried: int) -> bool:
         """Where few structures meet the assumptions, it takes more of them."""
-        wanted = _STRUCTURES * max(self.effort, 0.25)
-        progress = max(tried / wanted, self.hunt.work / _WORK_TO_EXPLORE / self.effort)
-        if self.hunt.proved:
-            progress = self.hunt.work / _WORK_TO_EXPLORE / self.effort if tried < _STRUCTURES else 2
+        wanted = _STRUCTURES * (min(self.hunt.options.trials / 10_000, 1) if self.hunt.proved else self.effort)
+        wanted = max(wanted, _STRUCTURES / 4)
+        spent = self.hunt.work / _WORK_TO_EXPLORE / self.effort
+        progress = max(tried / wanted, min(spent, max(tried / _FEWEST_STRUCTURES, spent / 4)))
         enough = sum(lead.share > 0.1 for lead in self.leads) >= min(wanted, tried) / 3
         return (progress >= 1 and enough) or (progress >= 2 and bool(self.leads)) or tried > 4 * _STRUCTURES
 

@@ -106,6 +106,8 @@ def integral(frame: Frame, binder: Expr) -> Found:
         size, middle = np.abs(terms).sum(axis=0), frame.inside(name, at[len(at) // 2])
         doubt = np.abs(fine - coarse)
         quadrature = doubt * np.fmin(np.sqrt(doubt / size) * 4, 1) + 10 * np.abs(terms[[0, 1, -2, -1]]).sum(axis=0)
+        endless = np.any(np.abs(terms[[0, -1]]) > np.maximum(np.abs(terms[[1, -2]]), 1e-9 * size), axis=0)
+        quadrature = np.where(endless, np.inf, quadrature)
         blur = middle.error(body) * np.abs(middle.value(density)) + middle.error(density) * np.abs(middle.value(body))
         rounding = np.where(weight[len(at) // 2] > 0, np.nan_to_num(blur, posinf=0) * weight[len(at) // 2] / step, 0.0)
         return np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0)

@@ -55,6 +55,8 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
                 total, size = total + edge_term, size + middle(abs(edge_term)) / 2**level
                 if abs(index) > 6 * 2**level:
                     edge = abs(edge_term)
+                    if edge > goal * size and not 2 * edge < abs(term(5 if index > 0 else -5, 0)):
+                        raise LostPrecisionError  # the tail is too heavy to tell what lies beyond
                 if abs(index) > 6 * 2**level or (abs(index) > 2.5 * 2**level and not abs(edge_term) > goal * size):
                     break
         earlier, estimate = estimate, total / 2**level
@@ -86,6 +88,12 @@ def _primitive_at(point: Point, name: str, primitive: Expr, end: Number) -> Numb
     return point.inside(name, end).value(primitive)
 
 
+def _between(low: Number, high: Number) -> Number:
+    if is_infinite(low):
+        return high - 1 - abs(high)
+    return low + 1 + abs(low) if is_infinite(high) else (low + high) / 2
+
+
 def integral(point: Point, binder: Expr) -> Number:
     bounds, total = grids.ends(point, binder), point.setting.number(0)
     if bounds is None:
@@ -95,14 +103,7 @@ def integral(point: Point, binder: Expr) -> Number:
     cuts, unit = _cuts(point, binder, *bounds, stepwise)
     for low, high in pairwise(cuts):
         if stepwise:
-            inside = (
-                high - 1 - abs(high)
-                if is_infinite(low)
-                else low + 1 + abs(low)
-                if is_infinite(high)
-                else (low + high) / 2
-            )
-            height = point.inside(name, point.setting.numbers.middle(inside)).value(body)
+            height = point.inside(name, point.setting.numbers.middle(_between(low, high))).value(body)
             mass = point.operate("sub", [_primitive_at(point, name, primitive, end) for end in (high, low)])
             piece = height if height == 0 else point.operate("mul", [height, mass])
         else:
