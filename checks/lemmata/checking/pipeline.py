@@ -177,9 +177,8 @@ def _searched_step(stuck: Stuck, options: Options) -> StuckStep:
     found = Searched()
     with suppress(InputError):
         if stuck.claim is not None:
-            found = search(
-                stuck.claim, replace(options, trials=min(options.trials, _TRIALS_FOR_A_STEP), precise_trials=20)
-            )
+            quick = replace(options, trials=min(options.trials, _TRIALS_FOR_A_STEP), precise_trials=20)
+            found = search(stuck.claim, quick)
     evidence = Evidence(found.refuted, found.undefined)
     looks_true = not found.suspect and (found.coverage.trials >= LEAST_TRIALS or found.coverage.whole_domain)
     verdict = evidence.verdict() or ("supported" if looks_true else "undecided")

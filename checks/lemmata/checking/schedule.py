@@ -13,9 +13,9 @@ from lemmata.checking.workers import Lost, Task, Workers
 from lemmata.claims.claim import Claim
 from lemmata.claims.instances import as_text
 from lemmata.options import Options
+from lemmata.search.effort import ADAPTIVE_TRIALS
 from lemmata.search.hunt import Searched
 from lemmata.search.lots import can_go_on
-from lemmata.search.run import ADAPTIVE_TRIALS
 
 _SECONDS_TO_WIND_UP = 3.0
 _MOST_BARREN_LOTS = 50

@@ -73,6 +73,7 @@ class Hunt:
     steps_for_doubts: float = 0.0
     steps_for_ties: float = 0.0
     work_to_shrink: float = _WORK_TO_SHRINK
+    passed_over: int = 0  # may fail, and may or may not meet the assumptions
     routine_trials: int = 0
     routine_steps: float = 0.0
     unsettled: Counter[tuple[Seems, bool]] = field(default_factory=Counter)  # by kind, and by whether it was plain
@@ -170,6 +171,7 @@ class Hunt:
     def _count(self, sorting: _Sorting) -> None:
         plan, batch, result, counted = sorting.plan, sorting.batch, sorting.screen, sorting.counted
         agrees, doubtful = result.agrees & ~sorting.looked, result.doubtful & ~sorting.looked
+        self.passed_over += int(np.count_nonzero(doubtful & (result.inside == State.MURKY)))
         doubtful &= result.inside > State.MURKY
         coverage, trials = self.found.coverage, int(np.count_nonzero(counted))
         coverage.trials += trials

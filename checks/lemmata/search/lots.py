@@ -19,11 +19,7 @@ _BATCH, _MOST_IN_A_LOT = 8192, 2**19  # the arrays of one batch stay in the proc
 def can_go_on(claim: Claim) -> bool:
     """Lots remember no instances, so they need a real number whose draws all differ."""
     with np.errstate(all="ignore"):
-        return has_structure(claim) or _is_continuous(_only_plan(claim))
-
-
-def _is_continuous(plan: Plan) -> bool:
-    return any(not knob.domain.integer and knob.domain.low is not knob.domain.high for knob in plan.free_knobs)
+        return has_structure(claim) or _only_plan(claim).is_continuous
 
 
 @lru_cache(maxsize=8)
@@ -39,7 +35,7 @@ def search_lot(claim: Claim, options: Options, number: int) -> Searched:
         each = plan.shortcut_cost.each + 0.02 * len(plan.knobs)
         size = int(np.clip(min(_WORK_FOR_A_LOT / each, options.trials / 4), 16, _MOST_IN_A_LOT))
         step = int(np.clip(8000 / each, 64, _BATCH))
-        for start in range(0, size if _is_continuous(plan) else 0, step):
+        for start in range(0, size if plan.is_continuous else 0, step):
             batch = sample(plan, min(step, size - start), generator, Style.CONTINUOUS)
             hunt.take(plan, batch, _STEPS_FOR_A_LOT * len(batch) / size, shortcut=True)
             if hunt.found.refuted:

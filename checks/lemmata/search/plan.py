@@ -69,6 +69,11 @@ class Plan:
         return tuple(knob for knob in self.sampled_knobs if knob.name in used)
 
     @cached_property
+    def is_continuous(self) -> bool:
+        """Whether it has a real number to draw, so that draws all differ."""
+        return any(not knob.domain.integer and knob.domain.low is not knob.domain.high for knob in self.free_knobs)
+
+    @cached_property
     def has_binders(self) -> bool:
         return any(term.nesting for term in (*self.conditions, self.conclusion))
 
