@@ -136,7 +136,7 @@ class Hunt:
                 break
             self.steps_for_ties -= self._look(sorting, index, _STEPS_FOR_A_DOUBT)
         chosen = np.concatenate([np.flatnonzero(kind & ~sorting.looked) for kind in (result.passes, result.agrees)])
-        chosen, left = chosen[:routine], _STEPS_FOR_A_ROUTINE_LOOK * routine
+        chosen, left = chosen[:routine], float(_STEPS_FOR_A_ROUTINE_LOOK * routine)
         for index, hints in zip(chosen.tolist(), hints_for(plan, batch, chosen), strict=True):
             if self.found.refuted or left <= 0:
                 break

@@ -13,7 +13,7 @@ from lemmata.language import build
 from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
 from lemmata.search.plan import Plan, make_plan
 from lemmata.search.sketch import balanced_chooser, fixed_chooser, usual_chooser
-from lemmata.search.template import COINCIDENCE, draw_template
+from lemmata.search.template import COINCIDENCE, Template, draw_template
 
 _DRAWS_TO_BUILD_THE_SHAPES = 12
 _MOST_EDGES = 16
@@ -40,7 +40,8 @@ class Planner:
         return make_plan(self.claim, draw_template(self.claim, chooser), chooser)
 
     def next(self, also_zero: Expr | None = None, usual: bool = False) -> Plan:
-        templates, chooser = [], usual_chooser(self.chooser) if usual else self.chooser
+        templates: list[Template] = []
+        chooser = usual_chooser(self.chooser) if usual else self.chooser
         for _ in range(_DRAWS_TO_BUILD_THE_SHAPES):
             templates.append(draw_template(self.claim, chooser if len(templates) < 3 else self.chooser))
             self.used.update(templates[-1].sketch.chosen.items())
