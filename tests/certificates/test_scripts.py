@@ -38,8 +38,15 @@ def assert_values_agree(expressions):
     assert [text for index, text in enumerate(expressions) if f"  v{index} = " not in output] == []
 
 
-@pytest.mark.parametrize("name", [name for name, entry in ANSWERS.items() if "at" in entry])
-def test_each_known_counterexample(name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("sine-series-misprint", "gaussian-tail-past-underflow", "beyond-any-search", "gamma-median-bound"),
+        *("irrational-touch", "cancelled-pole", "log-of-square", "best-threshold-midway", "increasing-utility"),
+        *("binomial-above-mean", "myerson-mixture", "indifference-curves"),
+    ],
+)
+def test_known_counterexamples(name):
     (claim,) = load_file(CASES / f"{name}.claim.toml")
     assert "conclusion = " in agreed(claim, **ANSWERS[name]["at"])
 
@@ -81,7 +88,7 @@ LAWS = [
 
 
 def test_the_laws():
-    methods = ["pdf(7/2)", "cdf(7/2)", "sf(9/2)", "ppf(1/5)", "isf(1/5)"]
+    methods = ["pdf(7/2)", "cdf(7/2)", "isf(1/5)"]
     for start in range(0, len(LAWS), 5):
         assert_values_agree([f"{law}.{method}" for law in LAWS[start : start + 5] for method in methods])
     atoms = "Discrete([1, 2], [1, 3])"

@@ -67,7 +67,9 @@ def reword(old, new):
     return change
 
 
-def test_a_report_verifies_and_each_statement_is_printed(folder):
+def test_a_report_verifies_with_no_search_and_each_statement_is_printed(folder, monkeypatch):
+    monkeypatch.setattr("lemmata.search.hunt.Hunt.__init__", None)
+    monkeypatch.setattr("lemmata.prove.attempt.Attempt.__init__", None)
     status, output = verify(folder)
     words = " ".join(output.split())
     assert status == 0
@@ -79,18 +81,12 @@ def test_a_report_verifies_and_each_statement_is_printed(folder):
     assert "ONLY IF Ramp(top): cdf(x) = (x/top)^2" in words
 
 
-@pytest.mark.parametrize("verdict", ["refuted", "undefined", "vacuous", "proved", "proved-by-bounds"])
-def test_certificates_of_the_first_format_still_verify(verdict):
+def test_certificates_of_the_first_format_still_verify():
     """These files are never written again: users keep theirs too."""
-    status, output = verify(STORED / f"{verdict}.json", "--alone", "--json")
+    status, output = verify(STORED, "--alone", "--json")
     assert status == 0, output
-    assert json.loads(output)["certificates"][0]["verdict"] == verdict.partition("-")[0]
-
-
-def test_verifying_neither_searches_nor_proves(folder, monkeypatch):
-    monkeypatch.setattr("lemmata.search.hunt.Hunt.__init__", None)
-    monkeypatch.setattr("lemmata.prove.attempt.Attempt.__init__", None)
-    assert not refusals(folder)
+    verdicts = [entry["verdict"] for entry in json.loads(output)["certificates"]]
+    assert verdicts == ["proved", "proved", "refuted", "undefined", "vacuous"]
 
 
 def retally(*rows):

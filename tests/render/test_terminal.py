@@ -46,3 +46,7 @@ def test_assumptions_and_their_parts():
         "    - x != 1 is unknown: without it there is no proof, and no counterexample in\n"
         "      1,200 trials\n"
     ) in text
+
+
+def test_where_equality_holds():
+    assert "Equality is certified at x = 0.\n" in explained("tangent", Explanation(equality={"x": "0"}))

@@ -120,7 +120,7 @@ def _claim(entry: Entry, definitions: Sequence[str], digits: int) -> Iterator[st
     if result.explanation is not None:
         yield from _explained(typeset, result.explanation)
     if entry.was_searched and entry.proof is None:
-        yield _line("Search", text(wording.searched(result.coverage, digits)))
+        yield _line("Search", text(wording.searched(result, digits)))
 
 
 def _violation(typeset: Typesetter, witness: Mapping[str, str], values: Sequence[tuple[str, str]]) -> Iterator[str]:

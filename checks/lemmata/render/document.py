@@ -54,6 +54,7 @@ def claim_document(claim: Claim, result: Result) -> dict[str, Any]:
         "clash": list(evidence.vacuity.assumptions) if evidence.vacuity else [],
         "stuck": asdict(result.stuck) if result.stuck else {},
         "worst": asdict(explanation.worst) if explanation and explanation.worst else {},
+        "equality": dict(explanation.equality) if explanation else {},
         "with_density": list(claim.need_density),
         "rests_on": list(result.rests_on),
         "replayed": result.replayed,

@@ -117,7 +117,7 @@ def _claim(entry: Entry, digits: int) -> Iterator[str]:
         if explanation.assumptions:
             yield _table(["Assumption", "Finding"], _needs(explanation.assumptions))
     if entry.was_searched:
-        yield _text(wording.searched(result.coverage, digits))
+        yield _text(wording.searched(result, digits))
     if entry.files:
         yield "Evidence: " + ", ".join(f"[{kind}]({path})" for kind, path in entry.files.items())
 

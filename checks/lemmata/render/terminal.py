@@ -78,11 +78,8 @@ def _violation(witness: Mapping[str, str], values: Sequence[tuple[str, str]]) ->
 
 
 def _details(claim: Claim, result: Result, report: Report) -> Iterator[Line]:
-    failure, few, many = (
-        result.evidence.failure,
-        len(report.entries) <= _FEW_CLAIMS,
-        len(report.entries) > _MANY_CLAIMS,
-    )
+    failure = result.evidence.failure
+    few, many = len(report.entries) <= _FEW_CLAIMS, len(report.entries) > _MANY_CLAIMS
     if failure is not None:
         said = f"{one_line(claim.conclusion.text)} {wording.fault(result)}"
         yield _said(f"{said} at" if result.witness else said)
@@ -94,7 +91,8 @@ def _details(claim: Claim, result: Result, report: Report) -> Iterator[Line]:
         yield _said(wording.stuck_step(result.stuck))
     if result.verdict == "supported" and (few or (result.explanation and not many)):
         yield from map(_said, wording.effort(result.coverage, report.options.digits))
-        yield from (_said(f"{lead} {wording.assignments(at)}.") for lead, at in wording.close_calls(result.coverage))
+    if failure is None and ((few and result.verdict == "supported") or (result.explanation and not many)):
+        yield from (_said(f"{lead} {wording.assignments(at)}.") for lead, at in wording.close_calls(result))
     if few or failure or result.replayed or result.timed_out:
         yield from map(_said, wording.caveats(claim, result))
     if result.rests_on and few:

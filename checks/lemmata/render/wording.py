@@ -59,11 +59,14 @@ def effort(coverage: Coverage, digits: int) -> list[str]:
     return lines
 
 
-def close_calls(coverage: Coverage) -> Iterator[tuple[str, Mapping[str, str]]]:
+def close_calls(result: Result) -> Iterator[tuple[str, Mapping[str, str]]]:
     """Each instance, after the words that lead to it."""
+    coverage = result.coverage
     if coverage.closest_margin is not None and coverage.closest:
         yield f"Closest call: a relative margin of {coverage.closest_margin:.2g}, at", coverage.closest
-    if coverage.equality:
+    if result.explanation is not None and result.explanation.equality:
+        yield "Equality is certified at", result.explanation.equality
+    elif coverage.equality:
         yield "The sides agree at", coverage.equality
 
 
@@ -172,9 +175,10 @@ def covers(coverage: Coverage) -> list[tuple[str, int]]:
     return sorted((+coverage.covers).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
-def searched(coverage: Coverage, digits: int) -> str:
+def searched(result: Result, digits: int) -> str:
     """All that is known of the search, in one paragraph."""
-    lines = [*effort(coverage, digits), *(f"{lead} {assignments(at)}." for lead, at in close_calls(coverage))]
+    coverage = result.coverage
+    lines = [*effort(coverage, digits), *(f"{lead} {assignments(at)}." for lead, at in close_calls(result))]
     if kinds := covers(coverage):
         lines.append(f"By family and kind: {', '.join(f'{name} ({count:,})' for name, count in kinds)}.")
     return " ".join(lines)
