@@ -136,8 +136,8 @@ def test_a_binder_over_a_box_holds_every_value(text, low, high):
     [
         ("integral(1 for t in Interval(x, 3 - x))", "0, 1"),
         ("integral(t for t in Interval(x, x + 1/4))", "9/32, 17/32"),
-        ("sum(1/k^2 for k in Integers(1000*x - 999, oo))", "pi^2/6, 1/1000"),
-        ("sum(1/k^2 for k in Integers(-oo, 999 - 1000*x))", "pi^2/6, 1/1000"),
+        ("sum(1/(k*(k + 1)) for k in Integers(x^20, oo))", "1, 2^-20"),
+        ("sum(1/(k*(k - 1)) for k in Integers(-oo, -x^20))", "1, 2^-20"),
         ("sup(t for t in Interval(x, 3/2))", "3/2, -oo"),
         ("root(t - 3/2 for t in Interval(x, 3))", "3/2, undefined"),
         *(

@@ -33,7 +33,9 @@ BOXES = [box_with_points(x, x, False, False) for x in ENDS] + [
     for ends in itertools.combinations(ENDS, 2)
     for flags in itertools.product([False, True], repeat=2)
 ]
-PAIRS = random.Random(0).sample(list(itertools.product(BOXES, repeat=2)), 1200)
+PAIRS = random.Random(0).sample(list(itertools.product(BOXES, repeat=2)), 800)
+# Division has a path of its own for these.
+PAIRS += [(a, b) for a in BOXES for b in BOXES if a[0].bounded and b[0].bounded and b[0].clearance > 0]
 
 
 @pytest.fixture(autouse=True)

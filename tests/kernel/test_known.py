@@ -14,8 +14,10 @@ from lemmata.arithmetic.intervals import Accuracy, Evaluator, Truth, between, en
 from lemmata.kernel.exact import BASE_BITS, UnsettledError, reckoner
 from lemmata.kernel.exact.reckoner import NO_VALUE
 from lemmata.kernel.laws import KernelLowering
+from lemmata.language.builtins import BUILTINS, FORMS
 
-KNOWN = tomllib.loads((Path(__file__).parents[2] / "benchmarks/soundness/known.toml").read_text(encoding="utf-8"))
+ROOT = Path(__file__).parents[2]
+KNOWN = tomllib.loads((ROOT / "benchmarks/soundness/known.toml").read_text(encoding="utf-8"))
 CONDITIONS = KNOWN["points"] + KNOWN["edges"]
 MEANING = {"T": Truth.TRUE, "F": Truth.FALSE, "U": Truth.UNDEFINED}
 OFFSETS = [Fraction(-1, 1000), Fraction(0), Fraction(1, 1000)]
@@ -82,3 +84,9 @@ def test_an_identity_is_never_denied_and_never_stretched(left, right):
             # Equal enclosures would hide a wrong normal form, so that is enclosed by itself.
             form = exact.algebra.ring.render(exact.algebra.normal(a))
             assert not meet(exact.ladder.quick.enclose(form), exact.ladder.quick.enclose(b)).undefined
+
+
+def test_the_facts_use_every_function_binder_family_and_shape():
+    families = [path.name.removesuffix(".family.toml") for path in (ROOT / "families").glob("*.family.toml")]
+    used = {*re.findall(r"(\w+)\(", str(KNOWN).lower()), "iff"}  # the campaign joins facts with `iff`
+    assert {name.replace("-", "").lower() for name in [*families, *BUILTINS, *FORMS]} - used == set()

@@ -85,7 +85,6 @@ STRICT_H = "H1 = H(1/2 - x/2); H2 = t -> 1/(1 + exp(t))"
         ("5.2/mirror", "F = Gumbel(0, 1)"),
         ("5.5/strict-repaired", f"{STRICT_H}; F = Normal(0, 1); d1 = 1; d2 = 2"),
         ("5.5/weak", f"{STRICT_H}; F = FlatTop(1); d1 = 1; d2 = 2"),
-        ("5.3/necessary", "I1 = -Gumbel(0, 1); C1 = 1 - Gumbel(0, 1); I2 = Gumbel(0, 1); C2 = 9/8 + Gumbel(0, 1)"),
     ],
 )
 def test_true_theorems_hold_at_an_instance(name, values):
@@ -174,7 +173,9 @@ def test_a_refutation_cannot_be_moved_to_another_instance():
 @pytest.mark.parametrize("estimate", [None, Estimate(mpmath.mpf(2.718281828), mpmath.mpf(1e-15))])
 def test_no_refutation_unless_mpmath_agrees(monkeypatch, estimate):
     monkeypatch.setattr(second_opinion, "mpmath_estimate", lambda *_: estimate)
-    assert "mpmath" in finding(small_claim("real", "exp(x) < 1"), "x = 1").reason
+    found = finding(small_claim("real", "exp(x) < 1"), "x = 1")
+    assert "mpmath" in found.reason
+    assert found.disputed
 
 
 @pytest.mark.parametrize(

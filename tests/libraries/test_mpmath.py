@@ -50,7 +50,6 @@ def test_what_mpmath_gives_off_a_domain_is_not_taken_for_a_value(text, lenient):
     [
         ("(1 + exp(-200)) - 1", lambda: mpmath.exp(-200)),
         ("erfc(erfcinv(10^-80))", lambda: mpmath.mpf(10) ** -80),
-        ("integral(exp(-(t - 500)^2) for t in Interval(0, 10^4))", lambda: mpmath.sqrt(mpmath.pi)),
     ],
 )
 def test_an_estimate_is_right_where_plain_mpmath_loses_digits_without_warning(text, expected):

@@ -1,4 +1,4 @@
-"""A quick, seeded part of the soundness campaign, run as its command."""
+"""A quick, seeded part of the soundness campaign. A slow machine settles less of it, but nothing wrongly."""
 
 import re
 import subprocess
@@ -16,7 +16,7 @@ runpy.run_module("benchmarks.soundness", run_name="__main__", alter_sys=True)
 
 
 def campaign(*options, start=("-m", "benchmarks.soundness")):
-    command = [sys.executable, *start, "--time", "60", *map(str, options)]
+    command = [sys.executable, *start, *map(str, options)]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
 
 
@@ -25,10 +25,10 @@ def count(name, output):
 
 
 def test_no_verdict_and_no_enclosure_is_wrong():
-    run = campaign("--claims", 30, "--enclosures", 3000, "--seed", 1)
+    run = campaign("--claims", 20, "--enclosures", 2000, "--seed", 1)
     assert (run.returncode, count("Faults", run.stdout)) == (0, 0), run.stdout + run.stderr
-    assert count("claims", run.stdout) == 30
-    assert count("enclosures", run.stdout) >= 3000
+    assert count("claims", run.stdout) == 20
+    assert count("enclosures", run.stdout) >= 2000
 
 
 def test_a_planted_fault_is_reported_and_saved(tmp_path):

@@ -56,6 +56,7 @@ class Outside:
 @dataclass(frozen=True)
 class Unsettled:
     reason: str
+    disputed: bool = False  # it was certified false, but mpmath does not confirm that: it must not count as a pass
 
 
 Finding = Refuted | Undefined | Holds | Outside | Unsettled

@@ -46,7 +46,7 @@ def examine(claim: Claim, instance: Instance, effort: int = 1, digits: int = 50)
         for formula in claim.assumptions.values():
             comparisons = deciding(trial.exact, trial.closed(formula.expr))
             doubt = doubt or disagreement(trial.exact, comparisons, min(digits, _ASSUMPTION_DIGITS), required=False)
-        return Unsettled(doubt) if doubt else Refuted(trial.instance, values, tie, seal=_SEAL)
+        return Unsettled(doubt, disputed=True) if doubt else Refuted(trial.instance, values, tie, seal=_SEAL)
 
 
 def inside(claim: Claim, instance: Instance, effort: int = 1) -> Inside | None:
