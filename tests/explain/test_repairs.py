@@ -65,3 +65,17 @@ def test_one_seed_gives_one_explanation():
     first, second = (explained("exp(x) <= 1 + 2*x", {"x": "[0, 4]"}) for _ in range(2))
     assert first.repairs
     assert first == second
+
+
+def test_several_shapes_are_made_strict_together():
+    """Theorem 5.5 in small: a flat H or a flat top makes a tie, so neither strict shape is enough alone."""
+    variables = {"H": "function [0, 1]", "F": "distribution", "x": "real", "y": "(x, oo)"}
+    that = "H(F.pdf((x + y)/2)) < H(min(F.pdf(x), F.pdf(y)))"
+    explanation = explained(that, variables, ["decreasing(H)", "log_concave(F) and full_support(F)"])
+    assert changes(explanation) == [that.replace("<", "<="), "strictly_decreasing(H) and strictly_log_concave(F)"]
+
+
+def test_only_trials_that_meet_the_premise_support_a_repair():
+    variables = {"m": "integer [1, 30]", "n": "integer [1, 30]"}
+    repair, *_ = explained("implies(m < n, m + 1 < n)", variables, prove=False).repairs
+    assert (repair.that, repair.verdict, repair.trials) == ("implies(m < n, m + 1 <= n)", "supported", math.comb(30, 2))

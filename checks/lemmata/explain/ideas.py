@@ -179,14 +179,18 @@ class Ideas:
         return [group.only(mask) for group, mask in zip(groups, wanted, strict=True) if mask.any()]
 
     def share_left(self, parts: Sequence[Strengthening]) -> float:
-        """Of the ordinary instances that pass, and that meet the conclusion's premise if some do."""
+        """Of the ordinary instances that pass, and that meet the premise of an implication or an equivalence."""
         numeric, groups = [part for part in parts if not part.is_shape], self.pool.passing
         if not numeric or not groups:
             return 1.0 if all(part.expr.op == "ne" for part in numeric) else 0.0
         conclusion, kept = self.claim.conclusion.expr, self.kept(groups, numeric)
-        if conclusion.op == "or":
-            premise = np.concatenate([group.state(conclusion.args[0]) < State.MURKY for group in groups])
-            kept = kept[premise] if premise.any() else kept
+        if conclusion.op in ("or", "iff"):
+            first = build.negate(conclusion.args[0]) if conclusion.op == "or" else conclusion.args[0]
+            premise = np.concatenate([group.state(first) > State.MURKY for group in groups])
+            if premise.any():
+                kept = kept[premise]
+            elif any(part.kind in (Kind.BOUND, Kind.ORDER) for part in numeric):
+                return 0.0  # for all that is known, it leaves the premise always false
         return float(np.mean(kept))
 
     def is_worthless(self, idea: Idea) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lemmata.claims.claim import Claim
+from lemmata.claims.claim import Claim, Instance
 from lemmata.claims.instances import as_text
 from lemmata.explain import phrases
 from lemmata.explain.explanation import Need
@@ -35,6 +35,11 @@ class Needs:
     proof: Proved | None
     options: Options
     work: float = 0.0
+    witness: Instance | None = None  # for the assumption in hand; it may lack just one of its conjuncts
+
+    @property
+    def is_spent(self) -> bool:
+        return self.work > _WORK_IN_ALL
 
     def found(self) -> Iterator[tuple[str, Need]]:
         """Each assumption's name with what is known of it, again whenever more is known."""
@@ -46,28 +51,29 @@ class Needs:
         claim, formula = self.claim, self.claim.assumptions[name]
         conjuncts = phrases.conjuncts_written(claim, formula.syntax)
         parts = [Need(written(phrase), None) for phrase in conjuncts] if len(conjuncts) > 1 else []
-        rest, whole = _keeping(claim, name, []), Need(formula.text, None)
+        rest, self.witness = _keeping(claim, name, []), None
         # Without the assumption's use of a density the laws range more widely, and the proof does not cover that.
         if self.proof and name not in self.proof.assumptions and rest.need_density == claim.need_density:
-            whole = _not_needed(whole)
+            whole = _not_needed(Need(formula.text, None))
         else:
-            for index, part in enumerate(parts):
-                parts[index] = self._need(part.text, _keeping(claim, name, conjuncts[:index] + conjuncts[index + 1 :]))
-                if parts[index].needed and whole.verdict != "refuted":  # its witness meets all the other assumptions
-                    whole = replace(parts[index], text=formula.text)
-                yield replace(whole, parts=tuple(parts))
-            if not whole.needed:
-                whole = self._need(formula.text, rest)
+            whole = self._need(formula.text, rest)
+        for index, part in enumerate(parts if whole.needed is not False else ()):
+            yield replace(whole, parts=tuple(parts))
+            parts[index] = self._need(part.text, _keeping(claim, name, conjuncts[:index] + conjuncts[index + 1 :]))
+            if parts[index].needed and not whole.needed:  # its witness meets all the other assumptions
+                whole = replace(parts[index], text=formula.text)
         yield replace(whole, parts=tuple(map(_not_needed, parts) if whole.needed is False else parts))
 
     def _need(self, text: str, without: Claim) -> Need:
         """Most assumptions are needed, so search comes first. Once the budget is spent, it is all that is tried."""
-        neighbour, is_spent = Neighbour(without, self.options, _WORK_TO_SHRINK), self.work > _WORK_IN_ALL
-        neighbour.search(_WORK_TO_GLANCE if is_spent else _WORK_TO_SEARCH)
-        if self.proof and not is_spent:  # what the prover missed with the assumption, it misses without
+        neighbour = Neighbour(without, self.options, _WORK_TO_SHRINK)
+        neighbour.offer([self.witness] if self.witness else [])
+        neighbour.search(_WORK_TO_GLANCE if self.is_spent else _WORK_TO_SEARCH)
+        if self.proof and not self.is_spent:  # what the prover missed with the assumption, it misses without
             neighbour.prove()
         self.work += neighbour.work
         if neighbour.failure is not None:
+            self.witness = self.witness or neighbour.failure.instance
             verdict = "refuted" if neighbour.hunt.found.refuted else "undefined"
             return Need(text, True, as_text(neighbour.failure.instance), verdict, neighbour.trials)
         unknown = Need(text, None, trials=neighbour.trials)

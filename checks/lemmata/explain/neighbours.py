@@ -12,9 +12,10 @@ from lemmata.kernel.witness import inside
 from lemmata.options import Options
 from lemmata.prove.attempt import prove
 from lemmata.search.coverage import LEAST_TRIALS
+from lemmata.search.effort import ADAPTIVE_TRIALS
 from lemmata.search.hunt import Hunt
 from lemmata.search.proposals import consider
-from lemmata.search.run import ADAPTIVE_TRIALS, Pursuit
+from lemmata.search.run import Pursuit
 
 # In the units of search, which are microseconds of a typical machine. The prover and the kernel keep their own count.
 _WORK_TO_START, _WORK_FOR_A_PROOF, _WORK_FOR_A_FAILED_PROOF = 50_000, 300_000, 2_500_000
@@ -63,7 +64,7 @@ class Neighbour:
         """In stretches, since search by itself goes on past a suspect or an instance with no value."""
         while self.is_open and self.hunt.work < until_work:
             before = self.hunt.work
-            self.pursuit.go_on(min(before + 1, until_work))
+            self.pursuit.go_on(before + 1)
             if self.hunt.work == before:
                 return
 

@@ -18,7 +18,7 @@ from lemmata.kernel.findings import Refuted, Undefined
 from lemmata.kernel.witness import inside
 from lemmata.language import build
 from lemmata.language.scope import Formula
-from lemmata.language.tree import Expr, Sort
+from lemmata.language.tree import Expr, Sort, conjuncts
 from lemmata.options import Options
 from lemmata.search.batches import Batch, Row, from_rows
 from lemmata.search.optimising import Objective, evolve
@@ -67,6 +67,10 @@ class Group:
 
     def keeps(self, condition: Expr) -> Array:
         return self.spread(True) if condition in self.meets else self.state(condition) > State.MURKY
+
+    def has_by_construction(self, shape: Expr) -> Array:
+        _, laws = self.lowering.shape_arguments(build.substitute(shape, self.values))
+        return self.spread(self.frame.reading(shapes.sufficient(shape.name, *laws)).state > State.MURKY)
 
     def only(self, wanted: Array) -> "Group":
         return Group(self.values, self.batch.only(wanted), self.plan, self.meets, self.lowering)
@@ -143,9 +147,9 @@ class Pool:
         """
         if shape.expr in group.meets:
             return group.spread(True)
-        if shape.expr.op == "shape" and shape.expr.args[0].sort is Sort.LAW:
-            _, args = group.lowering.shape_arguments(build.substitute(shape.expr, group.values))
-            holds = group.spread(group.frame.reading(shapes.sufficient(shape.expr.name, *args)).state > State.MURKY)
+        parts = conjuncts(shape.expr)
+        if all(part.op == "shape" and part.args[0].sort is Sort.LAW for part in parts):
+            holds = np.all([group.has_by_construction(part) for part in parts], axis=0)
             if group.plan is None:
                 return holds
             return holds & (membership(group.plan, group.frame, len(group.batch)) == State.TRUE)

@@ -1,13 +1,17 @@
 """Check the ideas for repairs, mildest first. Each that fails adds a counterexample, which rules out others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from lemmata.claims.claim import Claim
+from lemmata.explain import phrases
+from lemmata.explain.citing import citing, claims_beside
 from lemmata.explain.explanation import Repair
 from lemmata.explain.ideas import CONSTANT, DEAREST, Idea, Ideas
 from lemmata.explain.neighbours import Neighbour
-from lemmata.explain.strengthenings import SHAPE, Kind, entails
+from lemmata.explain.strengthenings import SHAPE, Kind
+from lemmata.language.scope import Formula
 from lemmata.language.tree import Expr, Sort
 from lemmata.options import Options
 
@@ -27,8 +31,13 @@ class Repairs:
     options: Options
     accepted: dict[Idea, Repair] = field(default_factory=dict)
     tried: set[frozenset[Expr]] = field(default_factory=set)
+    unsettled: list[Idea] = field(default_factory=list)  # neither borne out nor refuted
     work: float = 0.0
     is_hard_to_prove: bool = False
+
+    @cached_property
+    def others(self) -> dict[str, Claim]:
+        return claims_beside(self.ideas.claim)
 
     def found(self) -> Iterator[tuple[Repair, ...]]:
         """The repairs so far, each time that there is another."""
@@ -59,28 +68,44 @@ class Repairs:
             return False
         if self.ideas.is_worthless(idea) or (self.is_hard_to_prove and self._needs_proof(idea)):
             return False
+        if any(known.key < idea.key for known in self.unsettled):
+            return False  # it might pass only because search looks elsewhere
+        if self.accepted and len(idea.assume) > 1 and not all(part.kind is Kind.STRICTER for part in idea.assume):
+            return False
         # Cutting the failures away by one variable of several says little, beside a repair that explains them.
         explained = any(not known.has(Kind.BOUND) for known in self.accepted)
         return not (explained and idea.has(Kind.BOUND) and len(self.ideas.claim.variables) > 1)
 
     def _checked(self, idea: Idea) -> Repair | None:
-        neighbour = Neighbour(_repaired(self.ideas.claim, idea), self.options, _WORK_TO_SHRINK)
+        neighbour = Neighbour(citing(_repaired(self.ideas.claim, idea), self.others), self.options, _WORK_TO_SHRINK)
         neighbour.search(_WORK_TO_GLANCE)
         verdict = ""
         if not (idea.assume and self._leaves_nothing(neighbour)):
             neighbour.prove()
+            self.is_hard_to_prove |= neighbour.proof_failed and neighbour.is_open
             if neighbour.proved:
                 verdict = "proved"
-            elif neighbour.trials and not self._needs_proof(idea):
+            elif neighbour.is_open and neighbour.trials and not self._needs_proof(idea):
+                neighbour = self._within_the_premise(neighbour)
                 neighbour.search(_WORK_TO_SUPPORT)
                 verdict = "supported" if neighbour.is_open and neighbour.has_enough_trials else ""
         self.work += neighbour.work
-        self.is_hard_to_prove |= neighbour.proof_failed and neighbour.is_open
         if verdict:
             return Repair(verdict, idea.assumption, idea.that.text if idea.that else "", neighbour.trials)
+        if neighbour.failure is None:
+            self.unsettled.append(idea)
         if idea.weakens:
             self.ideas.pool.learn(neighbour, frozenset(part.expr for part in idea.assume))
         return None
+
+    def _within_the_premise(self, neighbour: Neighbour) -> Neighbour:
+        """Trials at which the premise of the conclusion is false say nothing for a repair."""
+        claim = neighbour.hunt.claim
+        parts = [phrases.formula_of(claim, part) for part in phrases.premise_and_rest(claim, claim.conclusion.syntax)]
+        if not parts:
+            return neighbour
+        self.work += neighbour.work
+        return Neighbour(_assuming(claim, parts[0]).varied(conclusion=parts[1]), self.options, _WORK_TO_SHRINK)
 
     def _leaves_nothing(self, neighbour: Neighbour) -> bool:
         """Only an instance or two, or only those at which an inequality is an equation."""
@@ -95,16 +120,15 @@ class Repairs:
         return idea.has(Kind.POINT) or (idea.has(Kind.BOUND, Kind.ORDER) and not self.ideas.pool.fails_widely)
 
 
-def _repaired(claim: Claim, idea: Idea) -> Claim:
-    assumptions, name = dict(claim.assumptions), "repair"
-    while name in assumptions:
+def _assuming(claim: Claim, formula: Formula) -> Claim:
+    name = "repair"
+    while name in claim.assumptions:
         name += "'"
+    return claim.varied({**claim.assumptions, name: formula})
+
+
+def _repaired(claim: Claim, idea: Idea) -> Claim:
+    varied = claim.varied(conclusion=idea.that)
     if idea.assume:
-        assumptions[name] = claim.read(idea.assumption, Sort.TRUTH)
-    varied = claim.varied(assumptions, idea.that)
-    for other in claim.citable.values():
-        # The author may have proved as much already.
-        fits = other.proof and all(variable.name in claim.scope.values for variable in other.variables)
-        if fits and entails(other.conclusion.expr, varied.conclusion.expr):
-            return replace(varied, proof=({"by": other.id},))
+        varied = _assuming(varied, claim.read(idea.assumption, Sort.TRUTH))
     return varied

@@ -39,10 +39,12 @@ def explain(claim: Claim, evidence: Evidence, options: Options, seconds: float) 
 def _of_a_pass(claim: Claim, proof: Proved | None, options: Options) -> Iterator[Explanation]:
     assumptions = {name: Need(formula.text, None) for name, formula in claim.assumptions.items()}
     yield Explanation(dict(assumptions))
-    for name, need in Needs(claim, proof, options).found():
+    needs = Needs(claim, proof, options)
+    for name, need in needs.found():
         assumptions[name] = need
         yield Explanation(dict(assumptions))
-    yield Explanation(assumptions, equality=equality(claim, options))
+    if not needs.is_spent:
+        yield Explanation(assumptions, equality=equality(claim, options))
 
 
 def _of_a_failure(claim: Claim, failure: Refuted | Undefined, options: Options) -> Iterator[Explanation]:

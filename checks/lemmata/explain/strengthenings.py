@@ -52,7 +52,7 @@ def assumed(claim: Claim) -> list[Expr]:
 
 
 def entails(strong: Expr, weak: Expr) -> bool:
-    """What their forms alone show."""
+    """What their forms alone suggest. It only chooses among ideas, and decides no verdict."""
     if strong.op == "and" or weak.op == "and":
         return all(any(entails(one, other) for one in conjuncts(strong)) for other in conjuncts(weak))
     if strong is weak or (strong.op == "lt" and weak.op in ("le", "ne") and strong.args == weak.args):
@@ -66,6 +66,8 @@ def entails(strong: Expr, weak: Expr) -> bool:
         return weak.name in names and strong.args[0] is weak.args[0] and covers
     if weak.name in ("continuous", "has_density"):
         return bool(names & {"log_concave", "mlrp", "continuous", "has_density"}) and weak.args[0] in strong.args
+    if weak.name == strong.name == "symmetric_about":
+        return weak.args == (strong.args[0], build.method("mean", strong.args[0]))
     if weak.name == "dominates" and "mlrp" in names:
         return weak.args == strong.args[::-1]
     return weak.name in names and strong.args == weak.args
@@ -94,7 +96,7 @@ def strengthenings(claim: Claim, witness: Instance) -> list[Strengthening]:
     }
     for kind, proposals in by_kind.items():
         for expr, cost in proposals:
-            idle = not expr.free or any(entails(known, expr) or collapse(known, expr) for known in given)
+            idle = not expr.free or entails(build.all_of(given), expr) or any(collapse(known, expr) for known in given)
             if not idle and expr not in found and (formula := in_own_words(claim, expr)) is not None:
                 found[expr] = Strengthening(formula, kind, cost)
     return sorted(found.values(), key=lambda part: part.cost)
@@ -109,12 +111,16 @@ def _intervals(claim: Claim) -> list[tuple[Expr, ...]]:
 
 
 def _stricter(claim: Claim) -> Iterator[tuple[Expr, float]]:
+    """A shape is made strict for all that have it, as an author would. To try each alone doubles the checks."""
+    alike: dict[tuple[str, tuple[Expr, ...]], list[tuple[Expr, ...]]] = {}
     for part in assumed(claim):
         if part.op == "shape" and part.name in _STRICT_FORM:
-            strict = _STRICT_FORM[part.name]
-            yield build.shape(strict, *part.args), STRICTER
-            if part.args[1:] == (MINUS_OO, OO):
-                yield from ((build.shape(strict, part.args[0], *ends), STRICTER - 0.01) for ends in _intervals(claim))
+            subjects, ends = (part.args, ()) if part.args[0].sort is Sort.LAW else (part.args[:1], part.args[1:])
+            alike.setdefault((_STRICT_FORM[part.name], ends), []).append(subjects)
+    for (name, ends), members in alike.items():
+        for where in (ends, *(_intervals(claim) if ends == (MINUS_OO, OO) else ())):
+            cost = STRICTER if where is ends else STRICTER - 0.01
+            yield build.all_of(build.shape(name, *subjects, *where) for subjects in members), cost
 
 
 def _used(claim: Claim, sort: Sort) -> list[Variable]:
@@ -129,6 +135,7 @@ def _shapes(claim: Claim) -> Iterator[tuple[Expr, float]]:
             yield build.shape("continuous", law), SHAPE - 0.2
         yield build.shape("full_support", law), SHAPE
         yield build.shape("symmetric_about", law, build.method("mean", law)), SHAPE - 0.1
+        yield build.shape("symmetric_about", law, 0), SHAPE - 0.05
         yield build.shape("log_concave", law), SHAPE
         yield build.shape("strictly_log_concave", law), SHAPE + STRICTER
         yield build.eq(build.method("cdf", law, 0), 0), SHAPE
@@ -136,7 +143,8 @@ def _shapes(claim: Claim) -> Iterator[tuple[Expr, float]]:
         yield build.shape("dominates", first, second), SHAPE + 0.25
         yield build.shape("mlrp", first, second), SHAPE + 0.35
     for variable in _used(claim, Sort.FUNCTION):
-        yield build.eq(build.apply(variable.expr, 0), 0), SHAPE + 0.1
+        if variable.domain.low is MINUS_OO:  # at a floor, it would flatten a monotone function
+            yield build.eq(build.apply(variable.expr, 0), 0), SHAPE + 0.1
         for ends in _intervals(claim) or [(MINUS_OO, OO)]:
             yield build.shape("continuous", variable.expr, *ends), SHAPE - 0.2
             # On the whole line, a convex function with a ceiling is constant.
