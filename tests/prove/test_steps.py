@@ -157,3 +157,16 @@ def test_a_cited_claim_keeps_the_assumptions_of_its_own_file():
     second += 'show.it = { that = "x > 0", proof = [{ by = "sign" }] }'
     (claim,) = load_texts({"a.claim.toml": first, "b.claim.toml": second}, "b.claim.toml")
     assert prove(claim).proof is None
+
+
+def test_a_proof_names_the_families_of_the_user_that_a_cited_claim_rests_on():
+    family = 'support = "[0, 1]"\nformulas = { pdf = "2*x", cdf = "x^2", sf = "1 - x^2" }\nshapes.log_concave = true'
+    first = 'use = ["Ramp.family.toml"]\n'
+    first += 'show.sign = { that = "1 < exp(1)", proof = ["log_concave(Ramp())"] }'
+    second = 'use = ["a.claim.toml"]\nshow.it = { that = "1 < exp(1)", proof = [{ by = "sign" }] }'
+    texts = {"Ramp.family.toml": family, "a.claim.toml": first, "b.claim.toml": second}
+    (claim,) = load_texts(texts, "b.claim.toml")
+    assert prove(claim.citable["a/sign"]).proof.families == ("Ramp",)
+    proof = prove(claim).proof
+    assert [lemma.claim for lemma in proof.lemmas] == ["a/sign"]
+    assert proof.families == ("Ramp",)

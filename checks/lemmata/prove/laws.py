@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, islice, permutations, product
 
+from lemmata.distributions.family import Family
 from lemmata.kernel.logic.functions import points_needed, value_at
 from lemmata.language import build
 from lemmata.language.builtins import FUNCTION_SHAPES
@@ -14,6 +15,7 @@ from lemmata.prove.polynomials import CONSTANT, Monomial, Polynomial, constant, 
 from lemmata.prove.pool import Occurrence, Pool, argument, head
 
 _MOST_TRIPLES, _MOST_COMPARED, _FEW_POINTS = 130, 6, 5
+_CONCAVITIES = ("log_concave", "strictly_log_concave")
 _ALONE = {
     "cdf": ("cdf-range",),
     "pmf": ("atom",),
@@ -240,8 +242,12 @@ def as_members(pool: Pool, membership: Expr, reach: int) -> None:
     law = membership.args[0]
     if law.op != "variable":
         return
-    for name in ("has_density", "full_support", "log_concave", "strictly_log_concave"):
+    family = membership.data
+    assert isinstance(family, Family)
+    declared = [name for name in _CONCAVITIES if name in family.shapes]  # the definition of another is large
+    for name in ("has_density", "full_support", *declared):
         pool.rule("family-member", membership, build.shape(name, law))
     for atom, quiet in list(pool.quiet.items()):
-        if law in atom.args and not quiet and (atom.op == "shape" or (atom.op == "method" and reach)):
+        worth_it = atom.data not in _CONCAVITIES if atom.op == "shape" else atom.op == "method" and reach
+        if law in atom.args and not quiet and worth_it:
             pool.rule("family-member", membership, atom)
