@@ -1,6 +1,6 @@
 """Check claims from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypedDict, Unpack, overload
 
 from lemmata.api.claim import Claim
@@ -20,7 +20,7 @@ class Settings(TypedDict, total=False):
     jobs: int
 
 
-_WANTED = {
+_WANTED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "seed": ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0),
     "trials": ("a whole number, 1 or more", lambda value: type(value) is int and value >= 1),
     "time": ("a positive number of seconds", lambda value: type(value) in (int, float) and value > 0),

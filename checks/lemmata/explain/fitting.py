@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -145,13 +146,13 @@ class Constant:
                 plan = replace(group.plan, conclusion=group.lowered(conclusion))
                 leads.append((severity_inside(plan, group.batch, plan.conclusion), group, plan))
         for heights, group, plan in sorted(leads, key=lambda lead: -lead[0].max())[:1]:
-            self.pool.climb(group, -heights, lambda batch, plan=plan: -_shortfall(plan, batch))
+            self.pool.climb(group, -heights, partial(_failing_margin, plan))
 
 
-def _shortfall(plan: Plan, batch: Batch) -> Array:
+def _failing_margin(plan: Plan, batch: Batch) -> Array:
     """Relative to the sides, since the sharp value of a factor is often reached where both vanish."""
     fails = severity_inside(plan, batch, plan.conclusion) > 0
-    return np.where(fails, -batch.frame(Care.QUICK).reading(plan.conclusion).margin, 0.0)
+    return np.where(fails, batch.frame(Care.QUICK).reading(plan.conclusion).margin, 0.0)
 
 
 def constant_at(pool: Pool, value: Fraction, place: Place) -> Constant:

@@ -15,7 +15,7 @@ from lemmata.kernel.witness import examine
 from lemmata.language.syntax import Syntax
 from lemmata.options import Options
 
-_WORK_IN_ALL, _WORK_TO_SEARCH, _WORK_TO_GLANCE, _WORK_TO_SHRINK = 5_000_000, 800_000, 250_000, 200_000
+_WORK_IN_ALL, _WORK_TO_SEARCH, _WORK_TO_GLANCE, _WORK_TO_SHRINK = 4_000_000, 800_000, 250_000, 300_000
 
 
 def equality(claim: Claim, options: Options) -> dict[str, str]:

@@ -130,9 +130,9 @@ class Pool:
             fails[fails] = screen(plan, batch.only(fails), most_care=Care.FULL).conclusion == State.FALSE
         ties = within & (result.conclusion == State.TIED_FALSE) & with_ties
         lacks_value = within & np.isnan(result.conclusion) & with_ties
-        for index in np.flatnonzero(ties | lacks_value):
+        for index in np.flatnonzero(ties | lacks_value).tolist():
             ties[index] = is_moderate(batch.row(index))
-        self.fails_widely |= np.count_nonzero((fails | ties) & ordinary) >= 2
+        self.fails_widely |= int(np.count_nonzero((fails | ties) & ordinary)) >= 2
         self.passes_clearly |= bool(np.any(result.passes & (result.margin > 0))) and plan.claim is self.claim
         passes = (result.passes | result.agrees) & ordinary & (plan.claim is self.claim)
         for groups, wanted in ((self.failing, fails), (self.tied, ties), (self.passing, passes)):

@@ -1,5 +1,7 @@
 """The worst violation, so that a large error does not look like a small one."""
 
+from functools import partial
+
 import numpy as np
 
 from lemmata.arithmetic.budget import METER
@@ -26,7 +28,7 @@ def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | N
     leads = [(group, group.plan, _severities(group.plan, group.batch)) for group in pool.failing if group.plan]
     leads, peaks = [lead for lead in leads if lead[2].max() > 0], []
     for group, plan, heights in sorted(leads, key=lambda lead: -_merit(lead[1], lead[2]))[:_STRUCTURES]:
-        ends = pool.climb(group, -heights, lambda batch, plan=plan: -_severities(plan, batch)).batch
+        ends = pool.climb(group, -heights, partial(_mildness, plan)).batch
         if len(ends) and (heights := _severities(plan, ends)).max() > least:
             peaks.append((_merit(plan, heights), plan, ends.row(int(np.argmax(heights))), float(heights.max())))
     for _, plan, row, height in sorted(peaks, key=lambda peak: -peak[0]):
@@ -40,6 +42,10 @@ def worst_violation(pool: Pool, simplest: Refuted, digits: int) -> Violation | N
 def _severities(plan: Plan, batch: Batch) -> Array:
     printable = np.all([np.abs(values) <= _LARGEST for values in batch.values.values()], axis=0)
     return np.where(printable, severity_inside(plan, batch, plan.conclusion), 0.0)
+
+
+def _mildness(plan: Plan, batch: Batch) -> Array:
+    return -_severities(plan, batch)
 
 
 def _merit(plan: Plan, severities: Array) -> float:
@@ -61,7 +67,7 @@ def _rounded(plan: Plan, row: Row, floor: float, generator: np.random.Generator)
             nudged = [round(round(row[knob.name], n) + side / 10**n, n) for n in range(1, 7) for side in (1, -1)]
             rows += [{**row, knob.name: value} for value in (*standard, *nudged, *shorter[:: 1 + len(shorter) // 24])]
         batch = batch_of(plan, rows, generator)
-        kept = [batch.row(index) for index in np.flatnonzero(_severities(plan, batch) >= floor)]
+        kept = [batch.row(index) for index in np.flatnonzero(_severities(plan, batch) >= floor).tolist()]
         best = min(kept, key=lambda other: mouthful(plan, other), default=row)
         if mouthful(plan, best) >= mouthful(plan, row):
             break
