@@ -112,6 +112,14 @@ def test_shapes_that_hold_and_shapes_that_do_not():
     assert agreed(claim, u="t -> max(t, 0)").count("= true") == len(shapes)
 
 
+def test_a_constant_inside_a_function_is_worked_out_once():
+    (claim,) = load_text('for_all.u = "function"\nshow.c = "u(1) > u(2)"')
+    u = "t -> root(s^2 - 2 for s in Interval(0, 2)) + integral(s*t for s in Interval(0, 1))"
+    script = witness_script(claim, failing(claim, u=u).evidence.failure)
+    assert script.count("once(lambda") == 1
+    assert "u(2) = 2.41421356237309" in run(script).stdout
+
+
 def test_data_and_a_family_of_ones_own():
     entries = {claim.origin.key: (claim, result.evidence.failure) for claim, result in study().entries}
     assert "pupils.sf(x) = 0.2   (certified: 0.2)" in run(witness_script(*entries["scores"])).stdout

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from lemmata.certificates.toolbox import tools
 from lemmata.language.scope import Definition
-from lemmata.language.syntax import Syntax
+from lemmata.language.syntax import Syntax, names_in
 
 _LAMBDA, _IF, _OR, _AND, _NOT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _CHAINS = {"or": _OR, "and": _AND, "sum": _SUM, "product": _PRODUCT}
@@ -113,7 +113,10 @@ class Translator:
     def call(self, called: Syntax, args: tuple[Syntax, ...]) -> tuple[str, int]:
         name = called.text if called.kind == "name" and not self.is_users(called.text) else ""
         if args and args[0].kind == "for":
-            return self.binder(name, args[0]), _ATOM
+            # A witness's function may hold a costly constant, such as a root.
+            is_constant = self.plain and self.local and not self.local & set(names_in(args[0]))
+            text = self.binder(name, args[0])
+            return f"once(lambda: {text})" if is_constant else text, _ATOM
         if name == "implies":
             return f"not {self(args[0], _ATOM)} or {self(args[1], _AND)}", _OR
         if name == "diff":
