@@ -114,7 +114,7 @@ def test_shapes_that_hold_and_shapes_that_do_not():
 
 def test_a_constant_inside_a_function_is_worked_out_once():
     (claim,) = load_text('for_all.u = "function"\nshow.c = "u(1) > u(2)"')
-    u = "t -> root(s^2 - 2 for s in Interval(0, 2)) + integral(s*t for s in Interval(0, 1))"
+    u = "t -> root(s^2 - 2 for s in Interval(0, 2)) + sum(k*t/2 for k in Integers(0, 1))"
     script = witness_script(claim, failing(claim, u=u).evidence.failure)
     assert script.count("once(lambda") == 1
     assert "u(2) = 2.41421356237309" in run(script).stdout
