@@ -1,12 +1,13 @@
 """The numbers that a report shows beside a witness, each under the name or the words that the author gave it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from lemmata.claims.claim import Claim
 from lemmata.language.elaborate import elaborate
 from lemmata.language.errors import InputError
-from lemmata.language.syntax import Syntax
+from lemmata.language.syntax import Syntax, names_in
 from lemmata.language.tree import Expr, Sort
 
 _LOOSEST_FIRST = ("for", "lambda", "if", "or", "and", "not", "comparison", "sum", "product", "negative", "power")
@@ -33,8 +34,28 @@ def _sides(claim: Claim, phrase: Syntax) -> Iterator[Syntax]:
         yield from _sides(claim, definition.syntax)
     elif phrase.kind in ("and", "or", "not", "if"):
         yield from (side for part in phrase.parts for side in _sides(claim, part))
+    elif phrase.kind == "call" and phrase.parts[0].kind == "name" and phrase.parts[0].text in claim.scope.definitions:
+        called = claim.scope.definitions[phrase.parts[0].text]
+        if len(called.parameters) == len(phrase.parts) - 1:
+            with suppress(_CapturedError):
+                arguments = dict(zip(called.parameters, phrase.parts[1:], strict=True))
+                yield from _sides(claim, _with_arguments(called.syntax, arguments))
     elif phrase.kind == "call" and phrase.parts[0].text in ("implies", "iff"):
         yield from (side for part in phrase.parts[1:] for side in _sides(claim, part))
+
+
+class _CapturedError(Exception):
+    """A bound variable has the name of a parameter, or of something in an argument."""
+
+
+def _with_arguments(phrase: Syntax, arguments: Mapping[str, Syntax]) -> Syntax:
+    if phrase.kind == "name":
+        return arguments.get(phrase.text, phrase)
+    if phrase.kind in ("for", "lambda") and phrase.text in set(arguments).union(*map(names_in, arguments.values())):
+        raise _CapturedError
+    if phrase.kind == "call" and phrase.parts[0].text == "diff":  # an argument cannot take the place of its variable
+        raise _CapturedError
+    return replace(phrase, parts=tuple(_with_arguments(part, arguments) for part in phrase.parts))
 
 
 def written(phrase: Syntax, needed: int = 0) -> str:
