@@ -21,6 +21,7 @@ def changes(explanation):
         ("2*u((x + y)/2) >= u(x) + u(y)", {"u": "function", **LINE}, ["increasing(u)"], ["concave(u)"]),
         ("F.sf(a) <= F.mean()/a", {"F": "distribution", "a": POSITIVE}, ["0 < F.mean() < oo"], ["F.cdf(0) == 0"]),
         ("(1 + x)^r >= 1 + r*x", {"x": "(-1, oo)", "r": POSITIVE}, [], ["r >= 1"]),
+        ("c*k/(k - 1) > c", {"c": POSITIVE, "k": POSITIVE}, [], ["k > 1"]),
         ("2^n > n^2", {"n": "integer [1, 60]"}, [], ["n >= 5"]),
         ("sqrt(x*y) <= (x + y)/2", LINE, [], ["x >= 0 and y >= 0"]),
         ("(a + c)/(b + c) >= a/b", dict.fromkeys("abc", POSITIVE), [], ["a <= b"]),
@@ -52,6 +53,13 @@ def test_a_fitted_constant_and_a_fitted_bound_are_safe_and_nearly_sharp():
 )
 def test_no_repair_assumes_the_conclusion_or_empties_the_claim(that, for_all):
     assert [repair for repair in explained(that, for_all).repairs if repair.assume] == []
+
+
+@pytest.mark.parametrize("that", ["x > 1e400", "x < 1e-400", "false", "log(-x) > 0"])
+def test_a_hopeless_claim_gets_no_further_assumption(that):
+    explanation = explained(that, {"x": "(0, 1)"})
+    assert explanation.complete
+    assert not any(repair.assume for repair in explanation.repairs)
 
 
 def test_the_worst_violation_is_far_larger_than_the_simplest():

@@ -21,7 +21,7 @@ from lemmata.language.scope import Formula
 from lemmata.language.syntax import Syntax, parse
 from lemmata.language.tree import Expr, Sort
 from lemmata.search.batches import Batch
-from lemmata.search.notable import irrationals, length
+from lemmata.search.notable import fraction_for, irrationals, length
 from lemmata.search.plan import Plan
 
 _UNKNOWN = "the constant"  # with its space, no user's name
@@ -71,6 +71,8 @@ def bound_text(variable: Variable, side: int, edge: float, spread: float, tries:
     sign = ">" if side > 0 else "<"
     if variable.domain.integer:
         return f"{variable.name} {sign}= {round(edge) + side}"
+    if tries == 1 and length(fraction_for(edge)) < 2:
+        return f"{variable.name} {sign} {show_number(fraction_for(edge))}"  # the first try took in a pole or a tie
     room = (0.08 * abs(edge) + 0.005 * spread) * 2**tries
     edge += side * room * tries / 4
     far = edge + side * room

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from lemmata.explain.pool import Group, Pool
 from lemmata.explain.strengthenings import BOUND, SHAPE, Kind, Strengthening, collapse, entails
 from lemmata.kernel.sides import written
 from lemmata.language import build
+from lemmata.language.domains import Variable
 from lemmata.language.scope import Formula
 from lemmata.language.tree import Expr, Sort, conjuncts
 from lemmata.search.notable import length
@@ -146,27 +148,25 @@ class Ideas:
                     yield Idea(cost, that=that, source=source)
 
     def _bounds(self) -> Iterator[Strengthening]:
+        reals = [variable for variable in self.claim.variables if variable.domain.sort is Sort.REAL]
+        for variable, side in product(reals if self.pool.passing else (), (1, -1)):
+            source = f"{variable.name} {side}"
+            if self.fits[source] < _MOST_FITS and (formula := self._bound(variable, side, source)) is not None:
+                yield Strengthening(formula, Kind.BOUND, BOUND, source)
+
+    def _bound(self, variable: Variable, side: int, source: str) -> Formula | None:
         """Beyond all the failures, or beyond those on one side of the instances that pass."""
-        for variable in self.claim.variables if self.pool.passing else ():
-            if variable.domain.sort is not Sort.REAL:
-                continue
-            passing = np.concatenate([group.value(variable.expr) for group in self.pool.passing])
-            low, middle, high = np.quantile(passing, [0.1, 0.5, 0.9])
-            for side in (1, -1):
-                source = f"{variable.name} {side}"
-                for _ in range(2 if self.fits[source] < _MOST_FITS else 0):
-                    groups = self._failures_to_pass(variable.expr, side, passing, middle)
-                    edge = fitting.farthest(groups, variable, side) if groups else np.nan
-                    if not np.mean(side * passing > side * edge) >= _SLIVER:
-                        break
-                    if (source, self.fits[source]) not in self.pushed:
-                        self.pushed.add((source, self.fits[source]))
-                        fitting.push_outward(self.pool, groups, variable, side)
-                        continue
-                    text = fitting.bound_text(variable, side, edge, high - low, self.fits[source])
-                    if formula := phrases.condition(self.claim, text):
-                        yield Strengthening(formula, Kind.BOUND, BOUND, source)
-                    break
+        passing = np.concatenate([group.value(variable.expr) for group in self.pool.passing])
+        (low, middle, high), tries = np.quantile(passing, [0.1, 0.5, 0.9]), self.fits[source]
+        groups = self._failures_to_pass(variable.expr, side, passing, middle)
+        edge = fitting.farthest(groups, variable, side) if groups else np.nan
+        if not abs(edge) + high - low < phrases.LARGEST_FITTED or np.mean(side * passing > side * edge) < _SLIVER:
+            return None
+        if (source, tries) not in self.pushed:
+            self.pushed.add((source, tries))
+            fitting.push_outward(self.pool, groups, variable, side)
+            return self._bound(variable, side, source)
+        return phrases.condition(self.claim, fitting.bound_text(variable, side, edge, high - low, tries))
 
     def _failures_to_pass(self, variable: Expr, side: int, passing: Array, middle: float) -> list[Group]:
         groups = [*self.pool.failing, *self.pool.tied]

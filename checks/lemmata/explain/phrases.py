@@ -17,6 +17,7 @@ from lemmata.language.tree import Expr, Sort
 
 Place = Callable[[Syntax], Syntax]  # gives the whole phrase, with this put in one spot
 _LONGEST_TEXT = 120
+LARGEST_FITTED = 1e100  # fitting is done in floats
 
 
 def condition(claim: Claim, text: str) -> Formula | None:
@@ -146,7 +147,7 @@ def constants(claim: Claim, phrase: Syntax, place: Place = lambda whole: whole) 
     meaning = _meaning(claim, phrase)
     value = _literal(meaning)
     if value is not None:
-        if value:
+        if 1 / LARGEST_FITTED < abs(value) < LARGEST_FITTED:
             yield value, place
         return
     arithmetic = meaning.kind in ("sum", "product", "negative")

@@ -57,7 +57,7 @@ class Repairs:
         # The dearest ideas are for claims that nothing else repairs.
         if len(self.tried) >= _MOST_CHECKS or len(self.accepted) >= (1 if dearest == DEAREST else _MOST_REPAIRS):
             return None
-        is_spent = self.work > (_WORK_FOR_MORE if self.accepted else _WORK_FOR_A_FIRST_REPAIR)
+        is_spent = self.work > (_WORK_FOR_MORE / len(self.accepted) if self.accepted else _WORK_FOR_A_FIRST_REPAIR)
         if self.work > _WORK_FOR_STRICTNESS:
             return None
         ideas = self.ideas.of_strictness(dearest) if is_spent else self.ideas.up_to(dearest)
