@@ -165,3 +165,8 @@ def test_an_origin_needs_no_files(tmp_path):
     (claim,) = load_file(tmp_path / "a.claim.toml")
     (tmp_path / "shared.toml").unlink()
     assert load_origin(claim.origin).conclusion.expr is read("2*x > 2")
+
+
+def test_a_comment_does_not_close_an_interval():
+    (claim,) = load_text('for_all.x = "(0, 1] # see (3)"\nshow.it = "x < 1"')
+    assert claim.variables[0].domain.high_closed

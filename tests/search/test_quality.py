@@ -22,7 +22,7 @@ HARD_TO_FIND = {
     "in a small ball": lambda: stated(
         "x < y", "(x - 31)^2 + (y - 17)^2 + (z + 5)^2 < 1/100", x="real", y="real", z="real"
     ),
-    "an atom": lambda: stated("F.cdf(F.median()) == 1/2", F="distribution"),
+    "an atom": lambda: stated("F.cdf(F.ppf(p)) == p", F="distribution", p="(0, 1)"),
     "a flat": lambda: stated(
         "F.cdf(x) < F.cdf(y)",
         "0 < F.cdf(x) and F.cdf(y) < 1 and continuous(F)",
@@ -31,6 +31,7 @@ HARD_TO_FIND = {
         y="(x, oo)",
     ),
     "a gap between tails": lambda: stated("full_support(F)", "F.ppf(0) == -oo and F.ppf(1) == oo", F="distribution"),
+    "a shape to show": lambda: stated("log_concave(Mixture([1, 1], [Normal(0, 1), Normal(m, 1)]))", m="(0, oo)"),
     "a skewed law": lambda: stated("abs(F.mean() - F.median()) < sqrt(F.var())/10", "log_concave(F)", F="distribution"),
 }
 
@@ -92,11 +93,20 @@ def test_a_strict_tie_is_no_trial():
 
 
 def test_an_integral_that_hardly_converges_is_no_trial_and_no_suspect():
-    assert (
-        searched(stated("integral(1/x for x in Interval(a, oo)) < 10^6", a="[1, 2]"), trials=100).coverage.trials == 0
-    )
+    endless = stated("integral(1/x for x in Interval(a, oo)) < 10^6", a="[1, 2]")
+    assert searched(endless, trials=100).coverage.trials == 0
     slow = stated("integral(x^-(1 + a) for x in Interval(1, oo)) > 1/(2*a)", a="[1e-9, 1e-6]")
     assert not searched(slow, trials=100).suspect
+
+
+def test_a_narrow_law_under_an_integral_raises_no_suspect():
+    claim = stated("LogNormal(m, s).expect(t -> t) == exp(m + s^2/2)", m="[-30, -1]", s="[1e-9, 1/5]")
+    assert not searched(claim, trials=100, precise_trials=10).suspect
+
+
+def test_an_identity_with_zero_on_one_side_gets_its_trials():
+    coverage = searched(stated("(x + y)^2/3 - x^2/3 - y*(2*x + y)/3 == 0", x="real", y="real")).coverage
+    assert coverage.agreed >= 10_000
 
 
 def test_expect_does_not_steer():

@@ -16,7 +16,7 @@ import numpy as np
 from flint import arb
 from scipy import special
 
-from lemmata.arithmetic import incomplete_gamma
+from lemmata.arithmetic import incomplete
 from lemmata.language.build import (
     MINUS_OO,
     ONE,
@@ -229,15 +229,15 @@ OPERATIONS: dict[str, Operation] = {
     # The regularised incomplete gamma and beta functions.
     "gamma_p": Operation(lambda a, x: _only(a > 0, special.gammainc(a, x)),
                          lambda a, x: mpmath.gammainc(a, 0, x, regularized=True),
-                         incomplete_gamma.lower, (None, _gamma_density),
+                         incomplete.gamma_p, (None, _gamma_density),
                          domain=lambda a, x: both(lt(0, a), le(0, x)), smooth=lambda a, x: lt(0, x)),
     "gamma_q": Operation(lambda a, x: _only(a > 0, special.gammaincc(a, x)),
                          lambda a, x: mpmath.gammainc(a, x, mpmath.inf, regularized=True),
-                         incomplete_gamma.upper, (None, lambda a, x: neg(_gamma_density(a, x))),
+                         incomplete.gamma_q, (None, lambda a, x: neg(_gamma_density(a, x))),
                          domain=lambda a, x: both(lt(0, a), le(0, x)), smooth=lambda a, x: lt(0, x)),
     "beta_i": Operation(lambda a, b, x: _only((a > 0) & (b > 0), special.betainc(a, b, x)),
                         lambda a, b, x: mpmath.betainc(a, b, 0, x, regularized=True),
-                        lambda a, b, x: x.beta_lower(a, b, regularized=1), (None, None, _beta_density),
+                        incomplete.beta, (None, None, _beta_density),
                         domain=lambda a, b, x: both(lt(0, a), lt(0, b), le(0, x), le(x, 1)),
                         smooth=lambda a, b, x: both(lt(0, x), lt(x, 1))),
 }

@@ -64,7 +64,7 @@ class _Check:
             with self.share_of_time(0.5):
                 pursuit.go_on(0 if self.claim.proof else _WORK_BEFORE_A_PROOF)
             with self.share_of_time(0.7):
-                self.attempt = Attempt() if found.refuted else prove(self.claim)
+                self.attempt = Attempt() if found.refuted or found.undefined else prove(self.claim)
             self.hunt.proved = bool(self.attempt.proof or self.attempt.vacuity)
         with self.share_of_time(0.85):
             pursuit.go_on()

@@ -91,7 +91,8 @@ def for_name(name: str, known: Collection[str], own: Collection[str] = ()) -> st
     elif name in _FOR_NAME:
         hint = f"; declare it under [for_all] or [let], or else: {_FOR_NAME[name]}"
     else:
-        hint = suggestion(name, known) or "; declare it under [for_all] or [let]"
+        near = [other for other in known if len(name) > 1 or len(other) < 3]  # `x` is no slip for `max`
+        hint = suggestion(name, near) or "; declare it under [for_all] or [let]"
     return f"unknown name `{name}`{hint}"
 
 

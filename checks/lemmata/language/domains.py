@@ -72,18 +72,19 @@ class Variable:
 
 def read_domain(text: str, scope: Scope) -> Domain:
     """The scope holds the earlier variables, which the ends may mention."""
-    match = re.fullmatch(r"\s*([^(\[]*)([(\[].*)?", text.rstrip(), re.DOTALL)
+    bare = re.sub(r"#[^\n]*", lambda comment: " " * len(comment[0]), text).rstrip()  # a comment may hold a bracket
+    match = re.fullmatch(r"\s*([^(\[]*)([(\[].*)?", bare, re.DOTALL)
     assert match is not None
     word, brackets = match[1].strip(), match[2]
     if word not in _WORDS and brackets is None:
         return Domain(text, Sort.LAW, families=tuple(_family(name.strip(), text, scope) for name in word.split("|")))
-    if word not in _WORDS or not text.strip() or (word == "distribution" and brackets):
+    if word not in _WORDS or not bare or (word == "distribution" and brackets):
         raise InputError(f"this is not a domain{_hint(word, scope)}", text)
     sort, integer = _WORDS[word], word in ("integer", "integers", "ℤ")
     if brackets is None:
         return Domain(text, sort, integer)
     if brackets[-1] not in ")]":
-        raise InputError("an interval ends with `)` or `]`", text, len(text.rstrip()) - 1)
+        raise InputError("an interval ends with `)` or `]`", text, len(bare) - 1)
     if re.search(r"[)\]]\s*(\||∪|U\b|or\b)\s*[(\[]", brackets):
         raise InputError("a domain is one interval; leave out parts of it under [assume]", text, match.start(2))
     try:

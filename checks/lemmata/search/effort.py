@@ -5,7 +5,7 @@ import numpy as np
 from lemmata.search.hunt import Hunt
 from lemmata.search.plan import Plan
 
-WORK_FOR_A_BATCH, WORK_IN_ALL = 15_000, 18_000_000
+WORK_FOR_A_BATCH, WORK_IN_ALL = 15_000, 14_000_000
 STEPS_FOR_NEAR_TIES = 600_000
 SMALLEST_BATCH, LARGEST_BATCH = 32, 4096
 ADAPTIVE_TRIALS = 50_000  # past this many, trials come in independent lots: see `lots`
@@ -15,6 +15,10 @@ _SHARE_IF_PROVED = 0.12
 def effort(hunt: Hunt) -> float:
     """The factor on those budgets."""
     return float(np.clip(hunt.options.trials / 10_000, 0.1, 3)) * (_SHARE_IF_PROVED if hunt.proved else 1)
+
+
+def work_limit(hunt: Hunt) -> float:
+    return WORK_IN_ALL * max(1, hunt.options.trials / 10_000) * (0.5 if hunt.proved else 1)
 
 
 def batch_size(plan: Plan, wanted: float, work: float = WORK_FOR_A_BATCH) -> int:

@@ -87,12 +87,12 @@ class Hunt:
         check_clock()
         batch = replace(batch, in_domain=batch.in_domain & self._is_new(plan, batch))
         result = screen(plan, batch, shortcut)
-        self.found.coverage.drawn += len(batch)
         sorting = _Sorting(plan, batch, result, result.passes | result.agrees, np.zeros(len(batch), bool))
         with METER.capped(math.inf):
             self._look_at_doubts(sorting, steps)
-            self._look_at_passes(sorting, steps / 4, routine)
-        self._count(sorting)
+            if not plan.is_pointwise:
+                self._look_at_passes(sorting, steps / 4, routine)
+                self._count(sorting)
         self.work += (METER.total - self.metered) / 1000
         self.metered = METER.total
         return result
@@ -104,6 +104,8 @@ class Hunt:
         if seems is Seems.UNCLEAR and sorting.counted[index]:
             return allowance - budget.steps
         seems = self._settled(Candidate(plan, row, seems))
+        if plan.is_pointwise:
+            return allowance - budget.steps
         sorting.counted[index], sorting.looked[index] = seems in (Seems.TRUE, Seems.EQUAL), True
         coverage.precise_trials += seems in (Seems.TRUE, Seems.EQUAL)
         coverage.agreed += seems is Seems.EQUAL
@@ -174,6 +176,7 @@ class Hunt:
         self.passed_over += int(np.count_nonzero(doubtful & (result.inside == State.MURKY)))
         doubtful &= result.inside > State.MURKY
         coverage, trials = self.found.coverage, int(np.count_nonzero(counted))
+        coverage.drawn += len(batch)
         coverage.trials += trials
         coverage.covers += Counter(dict.fromkeys(sorted(plan.template.sketch.covers), trials))
         coverage.agreed += int(np.count_nonzero(agrees))

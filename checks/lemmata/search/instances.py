@@ -39,7 +39,8 @@ def _solution(plan: Plan, solved: Solved, value: Fraction, exact: dict[str, Expr
     for near, term in irrationals().items():
         if abs(near - value) < 1e-14:
             return term
-    if formula is not None and not formula.nesting and _NOT_IN_THE_LANGUAGE.isdisjoint(p.op for p in subterms(formula)):
+    parts = [] if solved.formula is None else list(subterms(solved.formula))
+    if formula is not None and not any(part.nesting or part.op in _NOT_IN_THE_LANGUAGE for part in parts):
         return formula
     difference, t = solved.as_written, build.fresh()
     for later in reversed(plan.solved[plan.solved.index(solved) + 1 :]):
@@ -69,6 +70,8 @@ def tidy(term: Expr) -> Expr:
         return tidy(build.law("affine", build.add(args[0], build.mul(args[1], shift)), build.mul(args[1], scale), base))
     if op == "if" and args[1] is args[2]:
         return args[1]
+    if op == "mul" and args[1].op == "number" and args[0].op != "number":
+        return tidy(build.mul(args[1], args[0]))
     if op == "mul" and args[0].op == "number":
         factor = args[0].value
         if factor == 0 or abs(factor.numerator) == 1:

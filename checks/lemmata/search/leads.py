@@ -15,9 +15,9 @@ from lemmata.search.effort import (
     SMALLEST_BATCH,
     STEPS_FOR_NEAR_TIES,
     WORK_FOR_A_BATCH,
-    WORK_IN_ALL,
     effort,
     routine_looks,
+    work_limit,
 )
 from lemmata.search.hunt import Hunt
 from lemmata.search.plan import Plan
@@ -77,7 +77,7 @@ def make_up_the_number(hunt: Hunt, leads: Sequence[Lead]) -> Iterator[None]:
     for turn in count() if ranked else ():
         best = [lead for lead in ranked[: len(ranked) // 2 + 1] if lead.price < 3 * ranked[0].price + 20_000]
         missing, routine = goal - coverage.trials, routine_looks(hunt, options.precise_trials // len(best) + 1)
-        is_spent = idle > 5 + len(best) or hunt.work > WORK_IN_ALL * max(1, options.trials / 10_000)
+        is_spent = idle > 5 + len(best) or hunt.work > work_limit(hunt)
         if is_spent or (missing <= 0 and not routine):
             return
         looks = hunt.routine_trials

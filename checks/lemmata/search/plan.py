@@ -36,6 +36,7 @@ class Plan:
     conditions: tuple[Expr, ...]
     conclusion: Expr
     equations: frozenset[Expr]  # the conditions that were solved by finding a zero
+    is_pointwise: bool = False  # see `pointwise`
 
     @cached_property
     def cost(self) -> Cost:

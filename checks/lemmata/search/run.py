@@ -27,6 +27,7 @@ from lemmata.search.following import climbed_inside, follow_margins
 from lemmata.search.hunt import Hunt, Searched
 from lemmata.search.leads import Lead, make_up_the_number, try_out
 from lemmata.search.plan import Plan
+from lemmata.search.pointwise import pointwise
 from lemmata.search.structures import Planner, edges
 from lemmata.search.template import has_structure
 
@@ -96,6 +97,11 @@ class _Explorer:
         if lead is not None:
             self.leads.append(lead)
 
+    def try_at_points(self, plan: Plan, wanted: int) -> None:
+        quick = None if self.hunt.proved else pointwise(plan)
+        if quick is not None:
+            self.try_out(quick, batch_size(quick, wanted), 0.01, 0)
+
     def get_inside(self, plan: Plan) -> None:
         batch = climbed_inside(plan, self.hunt.generator)
         if batch is not None:
@@ -104,6 +110,8 @@ class _Explorer:
     def one_structure(self) -> Iterator[None]:
         """With numbers alone, plans differ only in which variables their equations are solved for."""
         hunt, planner = self.hunt, self.planner
+        self.try_at_points(self.plainest, LARGEST_BATCH)
+        yield
         for number, share in enumerate((0.03, 0.3, 0.3)):
             plan = planner.next() if number and self.plainest.solved else self.plainest
             self.try_out(plan, batch_size(plan, share * 10_000 * effort(hunt), 25 * WORK_FOR_A_BATCH), share, 40)
@@ -135,13 +143,19 @@ class _Explorer:
         spent = hunt.work / _WORK_TO_EXPLORE / effort(hunt)
         progress = max(tried / wanted, min(spent, max(tried / _FEWEST_STRUCTURES, spent / 4)))
         enough = sum(lead.share > 0.1 for lead in self.leads) >= min(wanted, tried) / 3
-        return (progress >= 1 and enough) or (progress >= 2 and bool(self.leads)) or tried > 4 * _STRUCTURES
+        return (
+            (progress >= 1 and enough) or (progress >= 2 and hunt.found.coverage.trials > 0) or tried > 4 * _STRUCTURES
+        )
 
     def many_structures(self) -> Iterator[None]:
         hunt = self.hunt
         wanted = 1.5 * min(hunt.options.trials, ADAPTIVE_TRIALS) / _STRUCTURES
         for tried, plan in enumerate(self.structures(), 1):
-            allowance = _WORK_FOR_A_STRUCTURE * max(effort(hunt), 0.3) * (1 if self.leads else 2 * tried)
+            self.try_at_points(plan, 512)
+            yield
+            allowance = (
+                _WORK_FOR_A_STRUCTURE * max(effort(hunt), 0.3) * (1 if hunt.found.coverage.trials else 2 * tried)
+            )
             if plan.cost.of(32) < allowance:
                 with suppress(OutOfWorkError), METER.capped(2 * allowance):
                     self.try_out(plan, batch_size(plan, wanted), 0.5 / _STRUCTURES, 2)

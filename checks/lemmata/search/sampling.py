@@ -59,7 +59,7 @@ class Sampler:
     def extreme(self, knob: Knob, room: Room) -> Array:
         """At any scale, and close to an end."""
         decades = np.array([2.0, 2, 3, 3, 6, 6, 12, 40] if knob.typical is None else [1.0, 2, 2, 3])
-        decades = np.minimum(decades, 3) if self.style is Style.CONTINUOUS else decades
+        decades = np.minimum(decades, 3 if self.style is Style.CONTINUOUS else 9 if self.plan.has_binders else 40)
         length = 10 ** (self.pick(decades) * self.generator.uniform(-1, 1, self.size))
         width = room.high - room.low
         inset = np.where(np.isfinite(width), width * np.minimum(length, 1 / length), length)

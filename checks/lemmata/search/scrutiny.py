@@ -112,7 +112,7 @@ def scrutinise(
         except OutOfWorkError:
             return before
         finally:
-            spent = budget.steps - share.steps * dearness + _STEPS_TO_START
+            spent = budget.steps - max(share.steps, 0) * dearness + _STEPS_TO_START
             budget.steps -= spent
             METER.charge(round(NANOSECONDS_FOR_A_STEP * spent))
         if look is not Look.FULL:

@@ -11,13 +11,14 @@ from lemmata.arithmetic.landmarks import State
 from lemmata.search.batches import Batch, Room, Row, from_rows, realise
 from lemmata.search.notable import float_length, simpler_than
 from lemmata.search.plan import Plan, make_plan
+from lemmata.search.pointwise import pointwise
 from lemmata.search.sampling import Sampler, Style
 from lemmata.search.screening import screen
 from lemmata.search.scrutiny import Seems, scrutinise
 from lemmata.search.sketch import Knob, fixed_chooser
 from lemmata.search.template import COINCIDENCE, draw_template, has_structure
 
-_STEPS_TO_CONFIRM = 300_000
+_STEPS_TO_CONFIRM, _WORK_TO_SOLVE_AGAIN = 300_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,7 @@ class Shrinker:
         if template.unbuilt > self.best.plan.template.unbuilt:
             return False
         plan = make_plan(claim, template, chooser)
+        plan = (pointwise(plan) or plan) if self.best.plan.is_pointwise else plan
         if len(plan.equations) > len(self.best.plan.equations):
             return False
         size = int(np.clip(20_000 / plan.cost.each, 48, 1500)) if plan.cost.each else 48
@@ -173,6 +175,23 @@ class Shrinker:
                 for key in [key for key in opened if key not in chosen and key.endswith("family")][:1]:
                     yield from ({**chosen, label: option, key: family} for family in opened[key][1:8])
 
+    def solve_for_variables(self) -> None:
+        """A `root` reads better as the value of a variable than inside a law or a function."""
+        plan = self.best.plan
+        names = {variable.name for variable in plan.claim.variables}
+        awkward = [s for s in plan.solved if s.formula is None and s.knob.name not in names]
+        if plan.is_pointwise or all(float_length(self.best.row[s.knob.name]) < 8 for s in awkward):
+            return
+        names.difference_update(*(solved.formula.free for solved in plan.solved if solved.formula is not None))
+        other = make_plan(plan.claim, plan.template, lambda _, options: min(options, key=lambda key: key not in names))
+        row, name = self.best.row, awkward[0].knob.name
+        values = np.array(simpler_than(row[name]))
+        columns = {key: values if key == name else np.full(len(values), value) for key, value in row.items()}
+        batch = from_rows(other, columns, len(values), self.generator)
+        if self.attempt(other, [batch.row(index) for index in self.failing(other, batch)], np.inf):
+            self.allow(_WORK_TO_SOLVE_AGAIN)
+            self.numbers()
+
     def structure(self) -> None:
         sketch = self.best.plan.template.sketch
         is_plainest = all(sketch.offered[label][0] == choice for label, choice in sketch.chosen.items())
@@ -197,4 +216,5 @@ def shrink(candidate: Candidate, digits: int, generator: np.random.Generator, wo
     for stage in (shrinker.structure, shrinker.numbers):
         shrinker.allow(work / 2)
         stage()
+    shrinker.solve_for_variables()
     return [*shrinker.history, shrinker.best][1:]

@@ -204,7 +204,9 @@ class Frame:
             plainer = without_self_comparison(expr)
             if plainer is not expr:
                 return self.reading(plainer)
-            return compared(op, self.value(args[0]), self.value(args[1]), self.error(args[0]) + self.error(args[1]))
+            sides = self.value(args[0]), self.value(args[1])
+            cancelled = sum(map(self._bulk, args)) if op == "eq" and build.ZERO in args else 0.0
+            return compared(op, *sides, self.error(args[0]) + self.error(args[1]), cancelled)
         if op == "not":
             return self.reading(args[0]).negated()
         if op == "and":
@@ -223,6 +225,17 @@ class Frame:
             return self.rules.truths[op](self, expr)
         state = np.float64({"true": State.TRUE, "false": State.FALSE, "unknown": State.MURKY}.get(op, np.nan))
         return Reading(state, state / 2 - 1)
+
+    def _bulk(self, expr: Expr, depth: int = 8) -> Array:
+        """Its size if none of its terms cancelled. Agreement with 0 is measured against that."""
+        if depth and expr.op in ("add", "sub", "mul"):
+            first, second = (self._bulk(arg, depth - 1) for arg in expr.args)
+            return first * second if expr.op == "mul" else first + second
+        if depth and expr.op in ("neg", "div"):
+            return self._bulk(expr.args[0], depth - 1) / (np.abs(self.value(expr.args[1])) if expr.op == "div" else 1)
+        if depth and (expr.op == "after" or (expr.op == "if" and expr.args[2].op == "undefined")):
+            return self._bulk(expr.args[1], depth - 1)
+        return np.abs(self.value(expr))
 
     def _reading_where(self, expr: Expr, wanted: Array) -> Reading:
         """NaN may stand where it is not wanted, which saves searching its binders for the whole batch."""
@@ -253,14 +266,14 @@ class Frame:
         return Reading(_voided(np.isnan(test.state), state), np.clip(margin, -abs(test.margin), abs(test.margin)))
 
 
-def compared(op: str, left: Array, right: Array, error: Array) -> Reading:
+def compared(op: str, left: Array, right: Array, error: Array, cancelled: Array = 0.0) -> Reading:
     gap = np.where(left == right, 0.0, right - left)
     size = np.abs(left) + np.abs(right)
     apart = (np.abs(gap) > 2 * error) | ((error == 0) & (gap != 0))
     holds_apart = gap > 0 if op in ("lt", "le") else op == "ne"
     state = np.where(holds_apart, float(State.TRUE), float(State.FALSE))
     if not np.all(apart):
-        trust = np.where(error == 0, 2.0, (error <= _CLOSE_AGREEMENT * size) & (error < np.inf))
+        trust = np.where(error == 0, 2.0, (error <= _CLOSE_AGREEMENT * (size + cancelled)) & (error < np.inf))
         state = np.where(apart, state, State.MURKY + (trust if op in ("le", "eq") else -trust))
     relative = np.where(np.isinf(gap), np.sign(gap), gap / (size + 1e-300))
     margin = relative if op in ("lt", "le") else np.abs(relative) if op == "ne" else -np.abs(relative)

@@ -81,7 +81,7 @@ def _of_steps(frame: Frame, binder: Expr) -> Found:
 
 def integral(frame: Frame, binder: Expr) -> Found:
     """Double-exponential quadrature on each smooth piece."""
-    name, (body, density, _) = binder.bound.name, binder.args[3:]
+    name, (body, density, primitive) = binder.bound.name, binder.args[3:]
     if is_stepwise(body, name):
         return _of_steps(frame, binder)
     (low, high), (cuts, unit), step = grids.ends(frame, binder), _cuts(frame, binder, False), _STEP[frame.care]
@@ -110,7 +110,14 @@ def integral(frame: Frame, binder: Expr) -> Found:
         quadrature = np.where(endless, np.inf, quadrature)
         blur = middle.error(body) * np.abs(middle.value(density)) + middle.error(density) * np.abs(middle.value(body))
         rounding = np.where(weight[len(at) // 2] > 0, np.nan_to_num(blur, posinf=0) * weight[len(at) // 2] / step, 0.0)
-        return np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0)
+        total = np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0)
+        if primitive.op == "variable":
+            return total
+        # Quadrature can step over a narrow law unawares. If so, it misses the law's own mass too.
+        ends = np.stack([low, high])
+        levels = np.where(np.isinf(ends), ends > 0, frame.inside(name, ends).value(primitive))
+        missed = np.abs(np.nansum(np.where(np.isfinite(mass), mass, 0), axis=(0, 1)) - (levels[1] - levels[0]))
+        return np.where(missed > 0.05 * (levels[1] - levels[0]) + 1e-14, np.inf, total)
 
     return Found(np.where(low >= high, 0.0, np.where(np.isnan(low - high), np.nan, fine.sum(axis=0))), error)
 

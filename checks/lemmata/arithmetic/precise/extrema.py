@@ -199,7 +199,8 @@ def quantifier(point: Point, binder: Expr) -> State:
     if found is None:
         return State.FALSE if is_any else State.TRUE
     state = point.inside(binder.bound.name, found.place).state(body)
-    if (state > State.MURKY) != is_any and not is_infinite(found.height):
+    if state is (State.FALSE if is_any else State.TRUE) and not is_infinite(found.height):
+        # The two sides may yet touch, within the doubt about the place.
         return point.inside(binder.bound.name, point.setting.numbers.widened(found.place, found.width)).state(body)
     return state
 

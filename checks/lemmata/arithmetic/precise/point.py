@@ -19,6 +19,7 @@ from lemmata.language.tree import COMPARISONS, Expr, Sort
 _PLAIN = frozenset({"add", "sub", "mul", "neg", "abs", "real", "exp", "expm1", "erf", "erfc", "atan", "tanh", "cosh"})
 _COST = {"erfc": 8, "erf": 8, "erfcinv": 15, "gamma_p": 40, "gamma_q": 40, "beta_i": 120, "lgamma": 5}
 _STAND_INS = tuple(build.variable(f"argument {index}") for index in range(3))
+_DOMAINS = {op: operation.domain(*_STAND_INS[: operation.arity]) for op, operation in OPERATIONS.items()}
 
 
 class Look(Enum):
@@ -69,7 +70,7 @@ class Point:
     def inside(self, name: str, value: Number) -> "Point":
         inner = Point(self.setting, self, name)
         inner.assign(name, value)
-        self.setting.budget.spend(3)
+        self.setting.budget.spend(10)
         return inner
 
     def value(self, expr: Expr) -> Number:
@@ -141,7 +142,7 @@ class Point:
     def _check_domain(self, op: str, args: list[Number]) -> None:
         probe = Point(self.setting)
         probe.values.update(zip(_STAND_INS, args, strict=False))
-        if not probe.holds(OPERATIONS[op].domain(*_STAND_INS[: len(args)])):
+        if not probe.holds(_DOMAINS[op]):
             raise NoValueError
 
     def _at_infinity(self, op: str, args: list[Number]) -> Number:

@@ -1,5 +1,6 @@
 """Integrals, sums, and derivatives that have no formula."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count, islice, pairwise
@@ -8,7 +9,7 @@ from lemmata.arithmetic.landmarks import is_stepwise, landmarks, landmarks_of
 from lemmata.arithmetic.precise import grids, roots
 from lemmata.arithmetic.precise.grids import Curve
 from lemmata.arithmetic.precise.numbers import ARB, MPMATH, LostPrecisionError, NoValueError, Number, is_infinite
-from lemmata.arithmetic.precise.point import Point
+from lemmata.arithmetic.precise.point import Look, Point
 from lemmata.language import build
 from lemmata.language.tree import Expr
 
@@ -63,7 +64,7 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
         if earlier is not None:
             doubt = middle(abs(estimate - earlier))
             if not doubt**3 > goal**2 * size**3 / 2**12:  # each halving nearly doubles the correct digits
-                return setting.numbers.widened(estimate, 64 * goal * size + edge)
+                return setting.numbers.widened(estimate, 64 * goal * size + doubt / 16 + edge)
     setting.slack += doubt + edge
     return setting.numbers.widened(estimate, doubt + edge)
 
@@ -109,7 +110,20 @@ def integral(point: Point, binder: Expr) -> Number:
         else:
             piece = _quadrature(point, grids.curve(point, name, build.mul(body, density)), low, high, unit, abs(total))
         total = point.operate("add", [total, piece])
+    if not stepwise and primitive.op != "variable" and point.setting.look is Look.FULL:
+        _require_whole_mass(point, binder, cuts, unit)
     return total
+
+
+def _require_whole_mass(point: Point, binder: Expr, cuts: list[Number], unit: Number) -> None:
+    """Quadrature can step over a narrow law unawares. If so, it misses the law's own mass too."""
+    name = binder.bound.name
+    rough = Point(replace(point.setting, look=Look.ROUGH), point, name)
+    density, floor = grids.curve(rough, name, binder.args[4]), point.setting.number(0)
+    found = sum(_quadrature(rough, density, low, high, unit, floor) for low, high in pairwise(cuts))
+    first, last = (_primitive_at(point, name, binder.args[5], end) for end in (cuts[0], cuts[-1]))
+    if abs(found - (last - first)) > abs(last - first) / 1000:
+        raise LostPrecisionError
 
 
 def series(point: Point, binder: Expr) -> Number:

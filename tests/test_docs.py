@@ -1,0 +1,70 @@
+"""Every example in the README and the docs runs, and every link leads somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+import typer
+from checked import ROOT
+
+from lemmata.checking.session import run_checks
+from lemmata.claims.loading import load_file
+from lemmata.cli import app
+from lemmata.options import Options
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def lay_out(page, folder):
+    """A block whose first line names a file is saved under that name. Returns the claim files among them."""
+    claim_files = []
+    for number, block in enumerate(blocks(page, r"(?:toml|csv|text)")):
+        named = re.match(r"# (\S+\.(toml|csv))\n", block)
+        path = folder / (named[1] if named else f"example-{number}.claim.toml")
+        path.write_text(block[named.end() :] if named else block, encoding="utf-8")
+        if re.search(r"^\[show[\].]", block, re.MULTILINE) and path.name.endswith(".claim.toml"):
+            claim_files.append(path)
+    return claim_files
+
+
+@each_page
+def test_claim_files_have_the_verdicts_that_they_expect(page, tmp_path):
+    for path in lay_out(page, tmp_path):
+        for claim in load_file(path):
+            (result,) = run_checks([claim], Options(trials=300 if claim.expect == "holds" else 10_000, time=600), 1)
+            assert result.as_expected, (claim.conclusion.text, result.verdict, result.reason)
+
+
+@each_page
+def test_python_examples_run(page, tmp_path):
+    lay_out(page, tmp_path)
+    (tmp_path / "theorems").symlink_to(ROOT / "theorems")
+    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@each_page
+def test_commands_are_ones_that_lemmata_takes(page):
+    commands = typer.main.get_command(app).commands
+    script = "".join(blocks(page, r"(?:sh|console)")).replace("\\\n", "")
+    lines = [line.removeprefix("$ ") for line in script.splitlines()]
+    for words in [shlex.split(line, comments=True) for line in lines if line.startswith("lemmata ")]:
+        options = {
+            name for parameter in commands[words[1]].params for name in (*parameter.opts, *parameter.secondary_opts)
+        }
+        assert {word for word in words if word.startswith("--")} <= options, words
+
+
+@each_page
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = [target for target in re.findall(r"\]\(([^)#]+)[)#]", prose) if "://" not in target]
+    assert [target for target in targets if not (page.parent / target).exists()] == []
