@@ -143,9 +143,7 @@ class _Explorer:
         spent = hunt.work / _WORK_TO_EXPLORE / effort(hunt)
         progress = max(tried / wanted, min(spent, max(tried / _FEWEST_STRUCTURES, spent / 4)))
         enough = sum(lead.share > 0.1 for lead in self.leads) >= min(wanted, tried) / 3
-        return (
-            (progress >= 1 and enough) or (progress >= 2 and hunt.found.coverage.trials > 0) or tried > 4 * _STRUCTURES
-        )
+        return (progress >= 1 and enough) or (progress >= 2 and hunt.found.coverage.trials > 0)
 
     def many_structures(self) -> Iterator[None]:
         hunt = self.hunt
@@ -163,5 +161,5 @@ class _Explorer:
                     if not self.leads and tried > _STRUCTURES / 2:
                         self.get_inside(plan)
                 yield
-            if self.has_explored(tried) or hunt.work > WORK_IN_ALL:
+            if self.has_explored(tried) or tried > 4 * _STRUCTURES or hunt.work > WORK_IN_ALL:
                 return

@@ -119,7 +119,8 @@ def scrutinise(
             if seems is Seems.TRUE or (seems is Seems.EQUAL and look is Look.LOCAL):
                 return seems
             continue
-        repeated = seems is before and seems in (Seems.TRUE, Seems.EQUAL, Seems.OUTSIDE)
+        as_floats_said = hints is not None and seems in (Seems.TRUE, Seems.EQUAL)
+        repeated = as_floats_said or (seems is before and seems in (Seems.TRUE, Seems.EQUAL, Seems.OUTSIDE))
         if repeated or (not guessed and seems is not Seems.STRICT_TIE):
             return seems
         before = seems
