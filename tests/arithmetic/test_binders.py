@@ -101,7 +101,8 @@ def test_conditions(text, holds):
 
 @pytest.mark.parametrize(
     "text",
-    ["1/0", "log(0)", "sqrt(-1)", "(-8)^(1/3)", "0^(-1)", "oo - oo", "0*oo", "sin(oo)", "gamma(-1)", "Normal(0, -1).cdf(0)",
+    ["1/0", "log(0)", "sqrt(-1)", "(-8)^(1/3)", "0^(-1)", "oo - oo", "0*oo", "sin(oo)", "gamma(-1)",
+     "Normal(0, -1).cdf(0)",
      "sup(log(t) for t in Interval(-1, 1))", "argmax(atan(t) for t in Reals)", "root(t^2 + 1 for t in Reals)",
      "(x -> diff(abs(x), x))(0)", "(t -> 1)(1/0)", "Cauchy(0, 1).mean()", "Discrete([0], [1]).pdf(1)"],
 )  # fmt: skip
