@@ -17,7 +17,10 @@ from pathlib import Path
 
 from lemmata.checking.pipeline import check_claim
 from lemmata.claims.claim import Claim
+from lemmata.claims.instances import read_instance
 from lemmata.claims.loading import claim_files, load_file
+from lemmata.kernel.findings import Refuted, Undefined
+from lemmata.kernel.witness import examine
 from lemmata.language import build
 from lemmata.language.tree import Sort, conjuncts
 from lemmata.options import Options
@@ -83,6 +86,17 @@ def fate(mutant: Claim, options: Options) -> str:
     return "WRONG" if searched in ("refuted", "undefined") else "proved" if attempt.proof else "vacuous"
 
 
+def account_for(mutant: Claim, entry: str | dict[str, str] | None) -> str:
+    """Of one that passes without a proof: it is `true`, or search `missed` a counterexample."""
+    if entry is None:
+        return "UNEXPLAINED"
+    if isinstance(entry, str):
+        return "missed" if entry.startswith("False") else "true"
+    values = ACCOUNTS["usual"] | entry
+    instance = read_instance(mutant, {variable.name: values[variable.name] for variable in mutant.variables})
+    return "missed" if isinstance(examine(mutant, instance, 4), Refuted | Undefined) else "UNEXPLAINED"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.theorem_mutants", description=__doc__)
     parser.add_argument("only", nargs="*", help="only the theorems whose id starts with one of these")
@@ -92,12 +106,11 @@ def main() -> int:
     options, tally = Options(trials=arguments.trials, time=arguments.time), Counter[tuple[str, str]]()
     for theorem in theorems():
         for label, mutant in mutants(theorem) if theorem.id.startswith(tuple(arguments.only or [""])) else ():
-            outcome, why = fate(mutant, options), ""
-            if outcome in ("supported", "undecided"):
-                why = ACCOUNTS.get(theorem.id, {}).get(label, "UNEXPLAINED: no entry")
-                outcome = why.partition(":")[0]
+            outcome = verdict = fate(mutant, options)
+            if verdict in ("supported", "undecided"):
+                outcome = account_for(mutant, ACCOUNTS.get(theorem.id, {}).get(label))
             tally[label.split()[0], outcome] += 1
-            print(f"{theorem.id:26} {label:38} {why or outcome}", flush=True)
+            print(f"{theorem.id:26} {label:38} {verdict:10} {outcome if outcome != verdict else ''}", flush=True)
     print()
     for (kind, outcome), count in sorted(tally.items()):
         print(f"{kind:8} {outcome:12} {count}")

@@ -45,6 +45,7 @@ def test_a_standard_lemma_is_no_fact_and_needs_its_own_evidence():
         ("x in real & y in real ; x > 3 ; exp(x) + y^2 < 0 ; y > 0", ("a1",)),
         ("x in real ; x > -9 ; sin(x) > 0.9 ; cos(x) > 0.9 ; x > 2", ("a1", "a2")),
         ("x in [0, 10] ; x < 7 ; x*exp(-x) > 0.37 ; x > 2", ("a1",)),
+        ("x in real & y in real ; x < y ; y < 0 ; 0 < x ; x*exp(-x) > 0.37 ; x > 2", ("a3",)),
         ("n in integer ; 0 < n < 1 ; n > 5", ("a0",)),
         ("x in (0, 1) & y in (x, 0) ; x < 1/2 ; y > 5", ()),
         ("F in distribution ; log_concave(F) ; F.cdf(1) > 0 ; F.pmf(0) > 0 ; F.cdf(0) > 0", ("a0", "a2")),

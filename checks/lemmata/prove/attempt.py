@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations, islice
 from typing import Any
 
 from lemmata.claims.claim import Claim, Instance
@@ -15,7 +16,7 @@ from lemmata.language.errors import InputError
 from lemmata.prove.bounds import suspicious_points
 from lemmata.prove.closing import Closer, Closing
 
-_REMEMBERED, _MOST_CANDIDATES = 1000, 3
+_REMEMBERED, _MOST_CANDIDATES, _MOST_RIVAL_CLASHES = 1000, 3, 30
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ def _consistency(claim: Claim, effort: int) -> tuple[Vacuous | None, tuple[Insta
         if (smaller := closer([other for other in names if other != name]).close(reach=1)) is not None:
             names.remove(name)
             closing = smaller
+    fewer = (others for size in range(1, len(names)) for others in combinations(claim.assumptions, size))
+    for others in islice((others for others in fewer if not set(others) <= set(names)), _MOST_RIVAL_CLASHES):
+        if (smaller := closer(others).close(reach=1)) is not None:
+            names, closing = list(others), smaller
+            break
     given = tuple(index for index in closing.given if hypotheses[index].name in ("", *names))
     vacuity = recheck(claim, _evidence("vacuous", [[replace(closing, given=given)]]))
     return (vacuity if isinstance(vacuity, Vacuous) else None), ()

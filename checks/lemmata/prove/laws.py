@@ -247,7 +247,9 @@ def as_members(pool: Pool, membership: Expr, reach: int) -> None:
     declared = [name for name in _CONCAVITIES if name in family.shapes]  # the definition of another is large
     for name in ("has_density", "full_support", *declared):
         pool.rule("family-member", membership, build.shape(name, law))
+        pool.listen(build.shape(name, law), True, False)
+    formulas = reach > (1 if declared and _points(pool, "pdf", law) else 0)  # the shape alone may settle a density
     for atom, quiet in list(pool.quiet.items()):
-        worth_it = atom.data not in _CONCAVITIES if atom.op == "shape" else atom.op == "method" and reach
+        worth_it = atom.data not in _CONCAVITIES if atom.op == "shape" else atom.op == "method" and formulas
         if law in atom.args and not quiet and worth_it:
             pool.rule("family-member", membership, atom)

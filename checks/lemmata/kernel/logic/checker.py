@@ -84,7 +84,8 @@ class _Check:
     checked: dict[Claim, Proved] = field(default_factory=dict)  # shared with the checks of the cited claims
 
     def run(self) -> Proved | Vacuous:
-        plan = {"proved": outline, "vacuous": contradiction}[self.evidence["kind"]](self.claim)
+        require(self.evidence["kind"] in ("proved", "vacuous"), "this is not a kind of proof")
+        plan = outline(self.claim) if self.evidence["kind"] == "proved" else contradiction(self.claim)
         self.terms = read_terms(self.evidence["terms"], self.claim.scope.vocabulary)
         closed = {
             obligation.line.label: self.step(obligation, closings)
