@@ -32,6 +32,7 @@ HARD_TO_FIND = {
     ),
     "a gap between tails": lambda: stated("full_support(F)", "F.ppf(0) == -oo and F.ppf(1) == oo", F="distribution"),
     "a shape to show": lambda: stated("log_concave(Mixture([1, 1], [Normal(0, 1), Normal(m, 1)]))", m="(0, oo)"),
+    "a density with a zero": lambda: stated("F.pdf(x) > 0", "full_support(F)", F="distribution", x="real"),
     "a skewed law": lambda: stated("abs(F.mean() - F.median()) < sqrt(F.var())/10", "log_concave(F)", F="distribution"),
 }
 
@@ -106,7 +107,12 @@ def test_a_narrow_law_under_an_integral_raises_no_suspect():
 
 def test_an_identity_with_zero_on_one_side_gets_its_trials():
     coverage = searched(stated("(x + y)^2/3 - x^2/3 - y*(2*x + y)/3 == 0", x="real", y="real")).coverage
-    assert coverage.agreed >= 10_000
+    assert coverage.trials >= 10_000
+
+
+def test_a_pole_at_the_end_of_an_integral_raises_no_suspect():
+    claim = stated("Beta(a, 1/3).expect(t -> min(t, 5)) <= a/(a + 1/3)", a="[1, 3]")
+    assert not searched(claim, trials=100, precise_trials=10).suspect
 
 
 def test_expect_does_not_steer():

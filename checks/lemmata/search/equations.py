@@ -30,7 +30,9 @@ def solve(
 ) -> dict[Expr, Solved]:
     """Eliminate knobs from linear equations, and give each other equation a knob that no earlier one depends on."""
     pending = {
-        equation: build.sub(*equation.args) for equation in equations if equation.args[0] is not equation.args[1]
+        equation: build.sub(*equation.args)
+        for equation in equations
+        if len(set(equation.args) - {build.OO, build.MINUS_OO}) == 2
     }
     solved: dict[Expr, Solved] = {}
     available = [knob for knob in knobs if not knob.domain.integer]

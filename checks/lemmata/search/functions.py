@@ -45,6 +45,8 @@ _KINDS = {
     "line with a jump": Kind(0.5, "strictly_monotone"),
     "window": Kind(1, "", True),
     "spike": Kind(0.3, "", True),
+    "sawtooth": Kind(0.3, ""),
+    "pole": Kind(0.3, ""),
     "wave": Kind(0.3, "continuous", True),
 }
 # An integral of any other kind takes quadrature, and so a hundred times as long.
@@ -86,7 +88,9 @@ class Drawn:
 
 def draw_function(sketch: Sketch, name: str, domain: Domain, shapes: Collection[str], integrated: bool) -> Drawn:
     kinds = {key: kind for key, kind in _KINDS.items() if all(map(kind.has, shapes))} or _KINDS
-    weights = {key: kind.weight * (8 if integrated and key in _STEPWISE else 1) for key, kind in kinds.items()}
+    # An unbounded function can make an integral diverge, which is worth the quadrature.
+    favour = 1 if not integrated else 8 if domain.low is not MINUS_OO and domain.high is not OO else 1.4
+    weights = {key: kind.weight * (favour if key in _STEPWISE else 1) for key, kind in kinds.items()}
     key = sketch.choose(f"{name} kind", weights)
     directions = [word for word in ("increasing", "decreasing") if any(shape.endswith(word) for shape in shapes)]
     rising = sketch.choose(f"{name} direction", directions or ["increasing", "decreasing"]) == "increasing"
@@ -144,7 +148,11 @@ def _core(sketch: Sketch, name: str, key: str, direction: int, floor: Expr, ceil
         return lambda t: call(op, level, mul(slope, power(sub(t, at), 2) if smooth else call("abs", sub(t, at))))
     if key == "cubic":
         return lambda t: add(level, toward(mul(slope, power(sub(t, at), 3))))
+    if key == "pole":
+        return lambda t: choose(build.eq(t, at), level, add(level, toward(div(slope, sub(t, at)))))
     other = positive("other")
+    if key == "sawtooth":
+        return lambda t: add(level, toward(sub(mul(slope, t), choose(le(at, t), other, 0))))
     if key == "line with a jump":
         return lambda t: add(level, toward(add(mul(slope, t), choose(lt(at, t), other, 0))))
     op = "max" if key == "convex kink" else "min"

@@ -9,10 +9,11 @@ import numpy as np
 
 from lemmata.arithmetic.budget import METER, Budget, check_clock
 from lemmata.arithmetic.floats import Array
-from lemmata.arithmetic.landmarks import State
-from lemmata.arithmetic.precise import MPMATH
+from lemmata.arithmetic.landmarks import State, margin
+from lemmata.arithmetic.precise import MPMATH, mpmath_estimate
 from lemmata.claims.claim import Claim, Instance
 from lemmata.claims.instances import as_text
+from lemmata.distributions.lowering import lower
 from lemmata.kernel.findings import Finding, Holds, Outside, Refuted, Undefined, Unsettled
 from lemmata.kernel.witness import examine
 from lemmata.options import Options
@@ -256,12 +257,20 @@ class Hunt:
             return Seems.TRUE if isinstance(finding, Holds) else Seems.OUTSIDE
         if not isinstance(finding, Unsettled):
             self.found.failure = candidate
-        elif instance is not None and self.found.suspect is None:
-            budget = Budget(_STEPS_FOR_A_FAILURE)
-            opinion = scrutinise(candidate.plan, candidate.row, self.options.digits, budget, numbers=MPMATH)
-            if opinion in (Seems.FALSE, Seems.UNCLEAR):
-                self.found.suspect = Suspect(instance, finding.reason)
+        elif instance is not None and self.found.suspect is None and self._mpmath_doubts(candidate, instance):
+            self.found.suspect = Suspect(instance, finding.reason)
         return Seems.FALSE
+
+    def _mpmath_doubts(self, candidate: Candidate, instance: Instance) -> bool:
+        """A gap that shrinks as the precision rises is the error of a binder, and no failure."""
+        digits, budget = self.options.digits, Budget(_STEPS_FOR_A_FAILURE)
+        if scrutinise(candidate.plan, candidate.row, digits, budget, numbers=MPMATH) not in (
+            Seems.FALSE,
+            Seems.UNCLEAR,
+        ):
+            return False
+        gap = mpmath_estimate(margin(lower(self.claim.conclusion.expr, instance)), digits)
+        return gap is None or not candidate.plan.has_binders or bool(gap.value + gap.error < 0)
 
     def summed_up(self) -> Searched:
         """Write down the instances worth showing."""

@@ -20,8 +20,9 @@ _KINDS = {
     "piecewise linear cdf": 1.5,
     "mixture": 1.5,
     "split by a gap": 0.5,
+    "two-sided": 0.5,
 }
-_LOG_CONCAVE = {"discrete", "piecewise linear cdf", "mixture", "split by a gap"}
+_LOG_CONCAVE = {"discrete", "piecewise linear cdf", "mixture", "split by a gap", "two-sided"}
 _RULED_OUT = {
     "has_density": {"discrete"},
     "continuous": {"discrete"},
@@ -70,7 +71,11 @@ def draw_law(sketch: Sketch, name: str, families: Sequence[Family], shapes: Coll
         return _log_linear(sketch, name)
     if kind in ("discrete", "piecewise linear cdf"):
         return _discrete(sketch, name) if kind == "discrete" else _piecewise(sketch, name, shapes)
-    base = draw_member(sketch, name, families, shapes)
+    if kind == "two-sided":  # where the halves meet, the density may vanish, jump or have a pole
+        half = draw_member(sketch, name, [f for f in families if (f.low, f.high) == (ZERO, OO)] or families, ())
+        weight = sketch.knob(f"{name}.weight", Fraction(1, 2), (0, 1), 0, 1)
+        return _mixture(weight, half, build.law("affine", 0, -1, half))
+    base = draw_member(sketch, name, families, {*shapes, "full_support"} if kind == "split by a gap" else shapes)
     if kind == "reflected":
         return build.law("affine", 0, -1, base)
     if kind == "shifted and scaled":
@@ -92,7 +97,11 @@ def draw_law(sketch: Sketch, name: str, families: Sequence[Family], shapes: Coll
         other = draw_member(sketch, f"{name}'", families, set(shapes) - {"full_support"})
     else:
         other = build.law("Discrete", listed([sketch.knob(f"{name}.atom", 0, (-3, 3))]), listed([1]))
-    return build.law("Mixture", listed([weight, build.sub(1, weight)]), listed([base, other]))
+    return _mixture(weight, base, other)
+
+
+def _mixture(weight: Expr, first: Expr, second: Expr) -> Expr:
+    return build.law("Mixture", listed([weight, build.sub(1, weight)]), listed([first, second]))
 
 
 def draw_sibling(sketch: Sketch, name: str, law: Expr) -> Expr:

@@ -90,7 +90,7 @@ def exact_number(x: float, claim: Claim) -> Expr:
 
 @lru_cache(maxsize=20_000)
 def float_length(x: float) -> float:
-    return 2.5 if x in irrationals() else length(fraction_for(x))
+    return 2.2 + irrationals()[x].size / 20 if x in irrationals() else length(fraction_for(x))
 
 
 @lru_cache(maxsize=1024)
@@ -103,7 +103,7 @@ def simpler_than(x: float) -> Sequence[float]:
         scales = [unit * step for step in (1, 2, 5, 10)] + [10.0 ** round(math.log10(unit) * k / 4) for k in (1, 2, 3)]
         near += [math.copysign(float(f"{scale:.0e}"), x) for scale in scales]
         near += [float(f"{(math.floor(x / step) + k) * step:.12g}") for step in (unit, unit / 10) for k in (0, 1)]
-    near += [min(irrationals(), key=lambda value: abs(value - x)), *SIMPLE]
+    near += [*SIMPLE, *(irrationals() if x in irrationals() else [min(irrationals(), key=lambda v: abs(v - x))])]
     return sorted(
         {float(value) for value in near if float_length(float(value)) < float_length(x)},
         key=lambda v: (float_length(v), v),

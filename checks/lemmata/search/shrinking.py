@@ -66,6 +66,8 @@ class Shrinker:
             wanted = np.isnan(result.conclusion) | (result.conclusion == State.MURKY)
         else:
             wanted = result.doubtful | result.agrees if self.hidden_from_floats else result.conclusion <= State.MURKY
+        if self.best.seems is Seems.UNDEFINED and plan.has_binders and np.isnan(result.conclusion).any():
+            wanted = np.isnan(result.conclusion)
         worst = State.FALSE if self.best.seems is Seems.FALSE else State.TIED_FALSE
         plainly = (result.conclusion <= worst) & (result.inside > State.MURKY)
         if plan.has_binders and self.best.seems is not Seems.UNDEFINED and plainly.any():

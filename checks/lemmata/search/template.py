@@ -144,7 +144,10 @@ class _Drawing:
                 condition.name, *build.substitute_all(condition.args[1:], self.values)
             )
         valid, args = lowering.shape_arguments(build.substitute(condition, self.values))
-        return build.both(valid, *map(_first_alternative, conjuncts(shapes.sufficient(condition.name, *args))))
+        ensured = shapes.sufficient(condition.name, *args)
+        if ensured is build.FALSE and condition.name == "full_support":  # its definition is quick to test
+            return build.both(valid, shapes.definition(condition.name, *args))
+        return build.both(valid, *map(_first_alternative, conjuncts(ensured)))
 
 
 def _first_alternative(condition: Expr) -> Expr:

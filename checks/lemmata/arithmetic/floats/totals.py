@@ -10,7 +10,7 @@ from lemmata.arithmetic.landmarks import is_stepwise, landmarks, landmarks_of
 from lemmata.language.tree import Expr
 
 _STEP = {Care.QUICK: 0.2, Care.FULL: 0.1, Care.THOROUGH: 0.05}
-_MOST_TERMS = 2000
+_MOST_TERMS = {Care.QUICK: 80, Care.FULL: 2000, Care.THOROUGH: 2000}
 _MOST_BENDS = 6
 
 
@@ -102,12 +102,13 @@ def integral(frame: Frame, binder: Expr) -> Found:
     terms = np.where(~np.isfinite(terms) & (np.abs(u) > 1.1), 0.0, terms)  # on a pole at an end, or in an overflow
     fine, coarse = terms.sum(axis=0), 2 * terms[::2].sum(axis=0)
 
+    size = np.abs(terms).sum(axis=0)
+    endless = np.any(np.abs(terms[[0, -1]]) > np.maximum(np.abs(terms[[1, -2]]) / 2, 1e-4 * size), axis=(0, 1))
+
     def error() -> Array:
-        size, middle = np.abs(terms).sum(axis=0), frame.inside(name, at[len(at) // 2])
+        middle = frame.inside(name, at[len(at) // 2])
         doubt = np.abs(fine - coarse)
         quadrature = doubt * np.fmin(np.sqrt(doubt / size) * 4, 1) + 10 * np.abs(terms[[0, 1, -2, -1]]).sum(axis=0)
-        endless = np.any(np.abs(terms[[0, -1]]) > np.maximum(np.abs(terms[[1, -2]]), 1e-9 * size), axis=0)
-        quadrature = np.where(endless, np.inf, quadrature)
         blur = middle.error(body) * np.abs(middle.value(density)) + middle.error(density) * np.abs(middle.value(body))
         rounding = np.where(weight[len(at) // 2] > 0, np.nan_to_num(blur, posinf=0) * weight[len(at) // 2] / step, 0.0)
         total = np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0)
@@ -119,14 +120,14 @@ def integral(frame: Frame, binder: Expr) -> Found:
         missed = np.abs(np.nansum(np.where(np.isfinite(mass), mass, 0), axis=(0, 1)) - (levels[1] - levels[0]))
         return np.where(missed > 0.05 * (levels[1] - levels[0]) + 1e-14, np.inf, total)
 
-    return Found(np.where(low >= high, 0.0, np.where(np.isnan(low - high), np.nan, fine.sum(axis=0))), error)
+    return Found(np.where(low >= high, 0.0, np.where(np.isnan(low - high) | endless, np.nan, fine.sum(axis=0))), error)
 
 
 def series(frame: Frame, binder: Expr) -> Found:
     """A long sum is cut short, and what is left out goes into the error."""
     (low, high), body = grids.ends(frame, binder), binder.args[3]
     longest = np.max(np.nan_to_num(high - low, posinf=300, neginf=0), initial=0)
-    steps = column(np.arange(int(min(longest, _MOST_TERMS)) + 1), low.shape)
+    steps = column(np.arange(int(min(longest, _MOST_TERMS[frame.care])) + 1), low.shape)
     outwards = np.ceil(steps / 2) * (-1) ** steps
     points = np.where(np.isfinite(low), low + steps, np.where(np.isfinite(high), high - steps, outwards))
     inner, counted = frame.inside(binder.bound.name, points), steps <= high - low
@@ -137,7 +138,8 @@ def series(frame: Frame, binder: Expr) -> Found:
         terms = np.where(counted, terms, 0.0)
 
     def error() -> Array:
-        left_out = np.where(high - low >= len(steps), 100 * len(steps) * np.abs(terms[-2:]).max(axis=0), 0.0)
+        last, peak = np.abs(terms[-2:]).max(axis=0), np.abs(terms).max(axis=0)
+        left_out = np.where(high - low >= len(steps), np.where(last < peak / 2, 100 * len(steps) * last, np.inf), 0.0)
         may_slip = [np.abs(frame.value(e) - np.round(frame.value(e))) < frame.error(e) for e in binder.args[:2]]
         each = np.where(counted, inner.error(body) + UNIT * np.abs(terms), 0.0)
         return np.where(may_slip[0] | may_slip[1], np.inf, each.sum(axis=0) + left_out)

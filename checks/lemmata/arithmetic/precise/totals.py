@@ -45,7 +45,9 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
     total, size, estimate, edge = setting.number(0), floor, None, setting.number(0)
     doubt: Number = 0
     for level in range(1, _MOST_HALVINGS + 1):
+        cut_off = setting.number(0)
         for indices in (count(0), count(-1, -1)) if level == 1 else (count(1, 2), count(-1, -2)):
+            previous = setting.number(0)
             for index in indices:
                 try:
                     edge_term = term(index, level)
@@ -53,6 +55,9 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
                     if abs(index) < 2**level:
                         raise
                     break
+                if edge_term == 0 and abs(index) > 2**level:  # the nodes have run into an end, which may be a pole
+                    cut_off += middle(abs(previous))
+                previous = edge_term
                 total, size = total + edge_term, size + middle(abs(edge_term)) / 2**level
                 if abs(index) > 6 * 2**level:
                     edge = abs(edge_term)
@@ -64,9 +69,9 @@ def _quadrature(point: Point, function: Curve, low: Number, high: Number, unit: 
         if earlier is not None:
             doubt = middle(abs(estimate - earlier))
             if not doubt**3 > goal**2 * size**3 / 2**12:  # each halving nearly doubles the correct digits
-                return setting.numbers.widened(estimate, 64 * goal * size + doubt / 16 + edge)
-    setting.slack += doubt + edge
-    return setting.numbers.widened(estimate, doubt + edge)
+                return setting.numbers.widened(estimate, 64 * goal * size + doubt / 16 + edge + cut_off)
+    setting.slack += doubt + edge + cut_off
+    return setting.numbers.widened(estimate, doubt + edge + cut_off)
 
 
 def _cuts(point: Point, binder: Expr, low: Number, high: Number, stepwise: bool) -> tuple[list[Number], Number]:
