@@ -14,7 +14,7 @@ from lemmata.options import Options
 from lemmata.search.hunt import Hunt
 from lemmata.search.run import Pursuit
 
-WORK = 150_000  # `lemmata check` on the file of facts looks much further
+WORK = 80_000  # `lemmata check` on the file of facts looks much further
 PAGE = (Path(__file__).parents[2] / "docs" / "facts.md").read_text(encoding="utf-8")
 ROWS = dict(re.findall(r"^\| `([\w-]+)[^`]*` \|(.*)$", PAGE, re.MULTILINE))
 
