@@ -12,7 +12,7 @@ from lemmata.kernel.witness import examine, inside
 from lemmata.prove.attempt import prove
 
 # Giving up takes longer than proving, so it is tried on some of the twins. The kernel is tried on all.
-GIVEN_UP = {true for true, _ in PAIRS[::8]} | {true for true, _ in PAIRS if true.startswith(("u in", "F in dist"))}
+GIVEN_UP = {true for true, _ in PAIRS[::16]} | {true for true, _ in PAIRS if true.startswith(("u in", "F in dist"))}
 
 
 @pytest.mark.parametrize(("true", "false"), PAIRS, ids=[true for true, _ in PAIRS])

@@ -6,26 +6,44 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lemmata.claims.instances import read_instance
 from lemmata.kernel.bounds.rules import _RULES as BOUNDS_RULES
+from lemmata.kernel.findings import Holds
 from lemmata.kernel.logic.rules import RULES
 from lemmata.kernel.logic.statements import facts, standard_lemmas
+from lemmata.kernel.witness import examine
 from lemmata.language.tree import subterms
 from lemmata.options import Options
 from lemmata.search.hunt import Hunt
 from lemmata.search.run import Pursuit
 
 WORK = 80_000  # `lemmata check` on the file of facts looks much further
+TOO_COSTLY = "likelihood-ratio-fails"  # two nested binders over the line: search draws no instance of it
 PAGE = (Path(__file__).parents[2] / "docs" / "facts.md").read_text(encoding="utf-8")
 ROWS = dict(re.findall(r"^\| `([\w-]+)[^`]*` \|(.*)$", PAGE, re.MULTILINE))
 
 
-@pytest.mark.parametrize("name", facts())
+@pytest.mark.parametrize("name", [name for name in facts() if name != TOO_COSTLY])
 def test_search_finds_no_fault_in_a_fact(name):
     hunt = Hunt(facts()[name], Options(trials=30, digits=30), np.random.default_rng(0))
     Pursuit(hunt).go_on(WORK)
     found = hunt.summed_up()
     assert found.coverage.drawn
     assert found.refuted is found.undefined is found.suspect is None
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper"),
+    [
+        ("Normal(0, 1)", "Normal(1, 1)"),
+        ("Normal(1, 1)", "Normal(0, 1)"),
+        ("Normal(0, 1)", "Normal(0, 2)"),
+        ("Cauchy(0, 1)", "Cauchy(1, 1)"),
+    ],
+)
+def test_the_fact_that_search_cannot_afford_holds_at_chosen_laws(lower, upper):
+    fact = facts()[TOO_COSTLY]
+    assert isinstance(examine(fact, read_instance(fact, {"F": lower, "G": upper})), Holds)
 
 
 def test_the_docs_list_each_fact_rule_and_lemma_and_no_other():
