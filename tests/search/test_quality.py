@@ -126,3 +126,13 @@ def test_saturated_tails_leave_few_instances_open():
         coverage = found.coverage
         assert not (found.refuted or found.suspect)
         assert coverage.open_ties + coverage.open_others < coverage.drawn / 100
+
+
+def test_a_jump_is_not_taken_for_a_root():
+    assert witness(stated("root(1 if t < a else t - 1/2 for t in Interval(0, 1)) != 1/2", a="[0.4999, 0.49999]"))
+
+
+def test_a_failure_that_mpmath_cannot_confirm_is_a_suspect():
+    found = searched(stated("Cauchy(0, s).expect(t -> abs(t)) < oo", s="[1, 2]"), trials=100)
+    assert found.suspect
+    assert not found.refuted

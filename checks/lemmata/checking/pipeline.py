@@ -106,6 +106,8 @@ class _Check:
         found, attempt = self.hunt.summed_up(), self.attempt
         evidence = Evidence(found.refuted, found.undefined, attempt.proof, self.example, attempt.vacuity)
         shown = evidence.failure.instance.values() if evidence.failure else ()
+        argument, stated = evidence.proof or evidence.vacuity, self.claim.own_families_in(*shown)
+        families = [f for f in self.claim.families if f in stated or (argument and f.name in argument.families)]
         result = Result(
             self.claim.id,
             "undecided",
@@ -115,7 +117,7 @@ class _Check:
             example=as_text(self.example.instance) if self.example else {},
             suspect=as_text(found.suspect.instance) if found.suspect and not evidence.failure else {},
             stuck=self.stuck,
-            rests_on=tuple(line for family in self.claim.own_families_in(*shown) for line in declarations(family)),
+            rests_on=tuple(line for family in families for line in declarations(family)),
             replayed=self.replayed,
             timed_out=self.timed_out,
             interrupted=self.interrupted,
@@ -142,7 +144,7 @@ def concluded(result: Result, reason: str) -> Result:
     if certified:
         return replace(result, verdict=certified, witness=witness, suspect={}, reason="")
     if result.suspect:
-        reason = f"mpmath finds an instance false, but the kernel cannot settle it: {reason}. Look at it with `eval`"
+        reason = f"{reason}. Look at it with `eval`"
     elif result.interrupted:
         reason = "the check was interrupted"
     elif coverage.trials >= LEAST_TRIALS or (coverage.whole_domain and coverage.trials):

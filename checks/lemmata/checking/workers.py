@@ -1,6 +1,7 @@
 """Worker processes that can be killed, so that one claim that crashes or hangs takes no other with it."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -64,6 +65,9 @@ class _Interruption:
 
 
 def _serve(connection: Connection, parent: int) -> None:
+    # Trees have no cycles, and looking for some took a fifth of the prover's time.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
     interruption = _Interruption()
     signal.signal(signal.SIGINT, interruption)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

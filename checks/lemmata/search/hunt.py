@@ -34,7 +34,7 @@ _MOST_FALSE_ALARMS = 40
 
 @dataclass(frozen=True)
 class Suspect:
-    """An instance that mpmath finds false, beyond its error, and that the kernel cannot settle."""
+    """mpmath finds it false and the kernel cannot settle it, or the kernel does and mpmath cannot confirm that."""
 
     instance: Instance
     reason: str
@@ -211,6 +211,8 @@ class Hunt:
             self.found.refuted = finding
         elif isinstance(finding, Undefined):
             self.found.undefined = finding
+        elif isinstance(finding, Unsettled) and finding.disputed and self.found.suspect is None:
+            self.found.suspect = Suspect(instance, finding.reason)
         return finding
 
     def _settled(self, candidate: Candidate) -> Seems:
@@ -258,16 +260,15 @@ class Hunt:
         if not isinstance(finding, Unsettled):
             self.found.failure = candidate
         elif instance is not None and self.found.suspect is None and self._mpmath_doubts(candidate, instance):
-            self.found.suspect = Suspect(instance, finding.reason)
+            reason = f"mpmath finds an instance false, but the kernel cannot settle it: {finding.reason}"
+            self.found.suspect = Suspect(instance, reason)
         return Seems.FALSE
 
     def _mpmath_doubts(self, candidate: Candidate, instance: Instance) -> bool:
         """A gap that shrinks as the precision rises is the error of a binder, and no failure."""
         digits, budget = self.options.digits, Budget(_STEPS_FOR_A_FAILURE)
-        if scrutinise(candidate.plan, candidate.row, digits, budget, numbers=MPMATH) not in (
-            Seems.FALSE,
-            Seems.UNCLEAR,
-        ):
+        opinion = scrutinise(candidate.plan, candidate.row, digits, budget, numbers=MPMATH)
+        if opinion not in (Seems.FALSE, Seems.UNCLEAR):
             return False
         gap = mpmath_estimate(margin(lower(self.claim.conclusion.expr, instance)), digits)
         return gap is None or not candidate.plan.has_binders or bool(gap.value + gap.error < 0)

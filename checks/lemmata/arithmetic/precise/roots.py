@@ -115,7 +115,9 @@ def root(point: Point, binder: Expr) -> Number:
         for candidate in candidates:
             inner = point.inside(name, candidate)
             residue, scale = abs(inner.value(body)), abs(function(t)) + abs(function(before if earlier else t))
-            if not residue > 1e-3 * scale and inner.holds(condition):  # a zero, and not a jump or a pole
+            if not residue > point.setting.goal**0.25 * scale and inner.holds(
+                condition
+            ):  # a zero, and not a jump or a pole
                 return candidate
         before = t
     point.setting.guessed = True
