@@ -1,0 +1,26 @@
+; Written by Lemmata. The SMT steps in the proof of 'model/equal-disincentive'.
+; Each problem is a step's hypotheses, the facts it uses and the denial of its goal: each must be unsat.
+; A term that is not a polynomial, such as exp(x) or F.cdf(t), stands here as a constant of its own.
+; 'model/equal-disincentive', step conclusion
+(set-logic ALL)
+(declare-const x0 Real)
+(declare-const x1 Real)
+(declare-const x2 Real)
+(declare-const x3 Real)
+(declare-const x4 Real)
+(declare-const p5 Bool)
+(declare-const p6 Bool)
+(declare-const x7 Real)
+(declare-const x8 Real)
+(declare-const x9 Real)
+(declare-const x10 Real)
+(assert (< 0.0 x0))
+(assert (< 0.0 x1))
+(assert (and (not (< x2 (* (- 1.0) (ite (< x3 x4) x3 x4)))) (not (< (ite (< x3 x4) x3 x4) x2))))
+(assert (and p5 p6))
+(assert (or (not (and p5 (< x2 (ite (< x3 x4) x3 x4)))) (not (< x7 x8))))
+(assert (or (not (and p6 (< x2 (ite (< x3 x4) x3 x4)))) (not (< x9 x10))))
+(assert (or (not (= x2 (ite (< x3 x4) x3 x4))) (= x7 x8)))
+(assert (or (not (= x2 (ite (< x3 x4) x3 x4))) (= x9 x10)))
+(assert (< (+ (* x0 x7) (* x1 x9)) (+ (* x0 x8) (* x1 x10))))
+(check-sat)

@@ -1,0 +1,28 @@
+; Written by Lemmata. The SMT steps in the proof of 'model/optimum'.
+; Each problem is a step's hypotheses, the facts it uses and the denial of its goal: each must be unsat.
+; A term that is not a polynomial, such as exp(x) or F.cdf(t), stands here as a constant of its own.
+; 'model/optimum', step conclusion
+(set-logic ALL)
+(declare-const x0 Real)
+(declare-const x1 Real)
+(declare-const x2 Real)
+(declare-const x3 Real)
+(declare-const x4 Real)
+(declare-const x5 Real)
+(declare-const p6 Bool)
+(declare-const p7 Bool)
+(declare-const x8 Real)
+(declare-const x9 Real)
+(declare-const x10 Real)
+(declare-const x11 Real)
+(assert (< 0.0 x0))
+(assert (< 0.0 x1))
+(assert (and (not (< x2 (* (- 1.0) x3))) (not (< x3 x2))))
+(assert (and (not (< x4 (* (- 1.0) x5))) (not (< x5 x4))))
+(assert (and p6 p7))
+(assert (or (not (and p6 (< x2 x3))) (not (< x8 x9))))
+(assert (or (not (and p7 (< x4 x5))) (not (< x10 x11))))
+(assert (or (not (= x2 x3)) (= x8 x9)))
+(assert (or (not (= x4 x5)) (= x10 x11)))
+(assert (< (+ (* x0 x8) (* x1 x10)) (+ (* x0 x9) (* x1 x11))))
+(check-sat)
