@@ -16,6 +16,7 @@ from lemmata.claims.instances import as_text
 from lemmata.distributions.lowering import lower
 from lemmata.kernel.findings import Finding, Holds, Outside, Refuted, Undefined, Unsettled
 from lemmata.kernel.witness import examine
+from lemmata.language.tree import subterms
 from lemmata.options import Options
 from lemmata.search.batches import Batch, Row
 from lemmata.search.coverage import Coverage
@@ -24,6 +25,7 @@ from lemmata.search.plan import Plan
 from lemmata.search.screening import Screen, screen
 from lemmata.search.scrutiny import Hints, Seems, hints_for, scrutinise
 from lemmata.search.shrinking import Candidate, is_moderate, mouthful, shrink
+from lemmata.search.template import has_structure
 
 _STEPS_FOR_A_FAILURE, _STEPS_FOR_A_DOUBT, _STEPS_FOR_A_ROUTINE_LOOK = 1_500_000, 60_000, 6000
 _OVERDRAFT = 500_000
@@ -78,6 +80,7 @@ class Hunt:
     routine_trials: int = 0
     routine_steps: float = 0.0
     unsettled: Counter[tuple[Seems, bool]] = field(default_factory=Counter)  # by kind, and by whether it was plain
+    given_up: set[Plan] = field(default_factory=set)  # their failures are past the kernel; another's may not be
     false_alarms: Counter[Seems] = field(default_factory=Counter)
     closest: tuple[float, Plan, Row] | None = None
     equalities: list[tuple[float, Plan, Row]] = field(default_factory=list)
@@ -201,12 +204,15 @@ class Hunt:
         instance = exact_instance(candidate.plan, candidate.row)
         if instance is None:
             return Unsettled("its equations have no exact solution that search could write down")
+        if any(part.op == "root" and part.nesting > 1 for part in subterms(*instance.values())):
+            return Unsettled("it solves an equation inside a binder, which is past what can be certified")
         return self.offer(instance, effort)
 
     def offer(self, instance: Instance, effort: int = 1) -> Finding:
         with METER.paused():
             finding = examine(self.claim, instance, effort, self.options.digits)
-        self.work += effort * _WORK_TO_EXAMINE * isinstance(finding, Unsettled)
+        if isinstance(finding, Unsettled):  # then the kernel has spent its budget
+            self.work += effort * _WORK_TO_EXAMINE * (5 if any(term.nesting for term in self.claim.stated) else 1)
         if isinstance(finding, Refuted):
             self.found.refuted = finding
         elif isinstance(finding, Undefined):
@@ -224,7 +230,8 @@ class Hunt:
         patience = 1 if self.proved else _MOST_UNSETTLED[seems] + 2 * plain
         if seems is Seems.UNCLEAR and (self.proved or not plain):
             return seems
-        if self.unsettled[seems, plain] >= patience or self.false_alarms[seems] >= _MOST_FALSE_ALARMS:
+        is_futile = candidate.plan in self.given_up or self.unsettled[seems, plain] >= patience
+        if is_futile or self.false_alarms[seems] >= _MOST_FALSE_ALARMS:
             return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems
         if seems is Seems.STRICT_TIE and not is_moderate(candidate.row):
             return seems  # in large or tiny numbers, a tie is nearly always saturation
@@ -242,6 +249,8 @@ class Hunt:
             self.found.failure = candidate
             return seems
         self.unsettled[seems, plain] += 1
+        if seems is Seems.FALSE and candidate.plan.has_binders and has_structure(self.claim):
+            self.given_up.add(candidate.plan)
         if seems is Seems.FALSE and not self.proved:
             return self._last_try(candidate)
         return Seems.UNCLEAR if seems is Seems.UNDEFINED else seems

@@ -129,12 +129,14 @@ class _Explorer:
 
     def structures(self) -> Iterator[Plan]:
         rims = edges(self.hunt.claim)
-        if any(equation.nesting for equation in self.plainest.equations):
-            yield self.planner.twinned()
+        twins_help = any(equation.nesting for equation in self.plainest.equations)
+        if twins_help:
+            yield self.planner.plainest(twinned=True)
         yield self.plainest
         for number in count(1):
             rim = rims[number // 6 % len(rims)] if rims and number % 6 == 5 else None
-            yield self.planner.next(rim, usual=number % 4 != 0 if number < 10 else number % 4 == 1)
+            usual = number % 4 != 0 if number < 10 else number % 4 == 1
+            yield self.planner.next(rim, usual, twinned=twins_help and number % 3 != 0)
 
     def has_explored(self, tried: int) -> bool:
         """Where few structures meet the assumptions, it takes more of them."""

@@ -8,6 +8,7 @@ import numpy as np
 from lemmata.arithmetic.budget import METER, Budget
 from lemmata.arithmetic.floats import Array, Care, Frame
 from lemmata.arithmetic.landmarks import State
+from lemmata.language.tree import Sort
 from lemmata.search.batches import Batch, Room, Row, from_rows, realise
 from lemmata.search.notable import float_length, simpler_than
 from lemmata.search.plan import Plan, make_plan
@@ -15,8 +16,8 @@ from lemmata.search.pointwise import pointwise
 from lemmata.search.sampling import Sampler, Style
 from lemmata.search.screening import screen
 from lemmata.search.scrutiny import Seems, scrutinise
-from lemmata.search.sketch import Knob, fixed_chooser
-from lemmata.search.template import COINCIDENCE, draw_template, has_structure
+from lemmata.search.sketch import Chooser, Knob, fixed_chooser, usual_chooser
+from lemmata.search.template import draw_template, has_structure, twinning
 
 _STEPS_TO_CONFIRM, _WORK_TO_SOLVE_AGAIN = 300_000, 500_000
 
@@ -142,9 +143,9 @@ class Shrinker:
                 for name, values in options.items()
             }
 
-    def with_choices(self, choices: Mapping[str, str], shorter_than: float = np.inf) -> bool:
+    def with_choices(self, chooser: Chooser, shorter_than: float = np.inf) -> bool:
         """Look for a failure with this structure, among simple numbers and the present ones."""
-        claim, chooser, row = self.best.plan.claim, fixed_chooser(choices), self.best.row
+        claim, row = self.best.plan.claim, self.best.row
         template = draw_template(claim, chooser)
         if template.unbuilt > self.best.plan.template.unbuilt:
             return False
@@ -168,8 +169,6 @@ class Shrinker:
         """The plainer options for one choice, and within an option that opens a choice of family, each family."""
         claim, sketch = self.best.plan.claim, self.best.plan.template.sketch
         offered, chosen = sketch.offered[label], sketch.chosen
-        if self.best.plan.equations and label.endswith(COINCIDENCE):
-            yield from ({**chosen, label: twin} for twin in offered[1:] if twin != chosen[label])
         for option in offered[: offered.index(chosen[label])][:8]:
             yield {**chosen, label: option}
             if option == offered[0]:
@@ -195,12 +194,18 @@ class Shrinker:
             self.numbers()
 
     def structure(self) -> None:
-        sketch = self.best.plan.template.sketch
+        claim = self.best.plan.claim
+        if any(equation.nesting for equation in self.best.plan.equations):
+            self.with_choices(twinning(claim, fixed_chooser(self.best.plan.template.sketch.chosen)))
+        sketch, plainest = self.best.plan.template.sketch, fixed_chooser({})
         is_plainest = all(sketch.offered[label][0] == choice for label, choice in sketch.chosen.items())
-        if not is_plainest and self.with_choices({}):
+        if not is_plainest and self.with_choices(plainest):
             return
-        if has_structure(self.best.plan.claim):
-            self.with_choices(sketch.chosen, mouthful(self.best.plan, self.best.row))
+        functions = {variable.name for variable in claim.variables if variable.domain.sort is Sort.FUNCTION}
+        of_functions = {label: choice for label, choice in sketch.chosen.items() if label.split()[0] in functions}
+        leaps = [usual_chooser(plainest), fixed_chooser(of_functions)] if functions and not is_plainest else []
+        if not any(map(self.with_choices, leaps)) and has_structure(claim):
+            self.with_choices(fixed_chooser(sketch.chosen), mouthful(self.best.plan, self.best.row))
         tried: set[str] = set()
         while self.may_go_on:
             label = next((key for key in self.best.plan.template.sketch.chosen if key not in tried), None)
@@ -208,7 +213,7 @@ class Shrinker:
                 return
             tried.add(label)
             for choices in self.plainer_choices(label):
-                if not self.may_go_on or self.with_choices(choices):
+                if not self.may_go_on or self.with_choices(fixed_chooser(choices)):
                     break
 
 

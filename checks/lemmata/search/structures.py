@@ -1,7 +1,6 @@
 """The plans that a search works through."""
 
 from collections import Counter
-from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
@@ -10,10 +9,10 @@ import numpy as np
 from lemmata.arithmetic.landmarks import affine_in, singular_argument, switch_of
 from lemmata.claims.claim import Claim
 from lemmata.language import build
-from lemmata.language.tree import Bound, Expr, Sort, conjuncts, subterms
+from lemmata.language.tree import Bound, Expr, conjuncts, subterms
 from lemmata.search.plan import Plan, make_plan
 from lemmata.search.sketch import balanced_chooser, fixed_chooser, usual_chooser
-from lemmata.search.template import COINCIDENCE, Template, draw_template
+from lemmata.search.template import Template, draw_template, twinning
 
 _DRAWS_TO_BUILD_THE_SHAPES = 12
 _MOST_EDGES = 16
@@ -27,21 +26,14 @@ class Planner:
         self.used: Counter[tuple[str, str]] = Counter()
         self.chooser = balanced_chooser(generator, self.used)
 
-    def plainest(self) -> Plan:
-        return make_plan(self.claim, draw_template(self.claim, fixed_chooser({})), fixed_chooser({}))
-
-    def twinned(self) -> Plan:
-        """The plainest in which laws coincide wherever they may. An equation between them then holds exactly."""
-        laws = {v.name + COINCIDENCE for v in self.claim.variables if v.domain.sort is Sort.LAW}
-
-        def chooser(label: str, options: Mapping[str, float]) -> str:
-            return list(options)[label in laws]
-
+    def plainest(self, twinned: bool = False) -> Plan:
+        chooser = twinning(self.claim, fixed_chooser({})) if twinned else fixed_chooser({})
         return make_plan(self.claim, draw_template(self.claim, chooser), chooser)
 
-    def next(self, also_zero: Expr | None = None, usual: bool = False) -> Plan:
+    def next(self, also_zero: Expr | None = None, usual: bool = False, twinned: bool = False) -> Plan:
         templates: list[Template] = []
         chooser = usual_chooser(self.chooser) if usual else self.chooser
+        chooser = twinning(self.claim, chooser) if twinned else chooser
         for _ in range(_DRAWS_TO_BUILD_THE_SHAPES):
             templates.append(draw_template(self.claim, chooser if len(templates) < 3 else self.chooser))
             self.used.update(templates[-1].sketch.chosen.items())

@@ -15,7 +15,7 @@ from lemmata.search.functions import Drawn, draw_function
 from lemmata.search.laws import draw_law, draw_member, draw_shift, draw_sibling
 from lemmata.search.sketch import Chooser, Knob, Sketch
 
-COINCIDENCE = " is"  # ends the label of the choice of an earlier variable to coincide with
+_COINCIDENCE = " is"  # ends the label of the choice of an earlier variable to coincide with
 _OWN = "its own"
 
 
@@ -60,6 +60,12 @@ def has_structure(claim: Claim) -> bool:
     return any(variable.domain.sort is not Sort.REAL for variable in claim.variables)
 
 
+def twinning(claim: Claim, chooser: Chooser) -> Chooser:
+    """Laws coincide wherever they may. An equation between them then holds exactly."""
+    laws = {variable.name + _COINCIDENCE for variable in claim.variables if variable.domain.sort is Sort.LAW}
+    return lambda label, options: list(options)[1] if label in laws else chooser(label, options)
+
+
 class _Drawing:
     def __init__(self, claim: Claim, chooser: Chooser) -> None:
         self.needs, self.sketch = _needs(claim), Sketch(chooser)
@@ -101,7 +107,7 @@ class _Drawing:
         """An earlier variable to coincide with. The upper law of an ordered pair follows its lower law."""
         if lower:
             twins = [name for name in self.values if self.needs.above.get(name, ("",))[0] == self.copies.get(lower)]
-            return self.sketch.choose(variable.name + COINCIDENCE, [_OWN, *twins])
+            return self.sketch.choose(variable.name + _COINCIDENCE, [_OWN, *twins])
         alike = [
             name
             for name in self.values
@@ -111,7 +117,7 @@ class _Drawing:
             and (name in self.needs.integrated) == (variable.name in self.needs.integrated)
         ]
         return self.sketch.choose(
-            variable.name + COINCIDENCE, {_OWN: 4.0 * len(alike) or 1.0, **dict.fromkeys(alike, 1.0)}
+            variable.name + _COINCIDENCE, {_OWN: 4.0 * len(alike) or 1.0, **dict.fromkeys(alike, 1.0)}
         )
 
     def relation(self, upper: str) -> str:
