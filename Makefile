@@ -11,7 +11,7 @@ test: $(VENV)/has-test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 $(VENV)/has-lemmata: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -129,7 +129,7 @@ def test_saturated_tails_leave_few_instances_open():
 
 
 def test_a_jump_is_not_taken_for_a_root():
-    assert witness(stated("root(1 if t < a else t - 1/2 for t in Interval(0, 1)) != 1/2", a="[0.4999, 0.49999]"))
+    assert searched(stated("root(1 if t < 0.4999 else t - 1/2 for t in Interval(0, 1)) != 1/2")).refuted
 
 
 def test_a_failure_that_mpmath_cannot_confirm_is_a_suspect():

@@ -19,7 +19,7 @@ VERDICTS = ("proved", "supported", "refuted", "undefined", "vacuous", "undecided
 Instance = Mapping[str, Expr]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Claim:
     """An instance lies inside the claim if each value is in its domain and every assumption has the value true."""
 
@@ -41,6 +41,9 @@ class Claim:
     plots: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # those of its file, as written
     families: tuple[Family, ...] = ()  # the user's own
     data: Mapping[str, str] = field(default_factory=dict)  # each table of data in its scope, described in words
+
+    def __repr__(self) -> str:
+        return f"<claim {self.id}>"  # in full, the claims that it may cite would double at each one
 
     @cached_property
     def stated(self) -> tuple[Expr, ...]:

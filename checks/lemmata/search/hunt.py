@@ -104,7 +104,8 @@ class Hunt:
     def _look(self, sorting: _Sorting, index: int, allowance: float, hints: Hints | None = None) -> float:
         """Settle one instance at high precision, and return the steps that it took."""
         plan, row, coverage, budget = sorting.plan, sorting.batch.row(index), self.found.coverage, Budget(allowance)
-        seems = scrutinise(plan, row, self.options.digits, budget, hints)
+        multiples = (1, 3) if plan.has_binders else (1, 3, 12)
+        seems = scrutinise(plan, row, self.options.digits, budget, hints, multiples=multiples)
         if seems is Seems.UNCLEAR and sorting.counted[index]:
             return allowance - budget.steps
         seems = self._settled(Candidate(plan, row, seems))
@@ -123,7 +124,7 @@ class Hunt:
         """Steps are an account that can go into debt. The likeliest failures of a batch get their look even then."""
         result = sorting.screen
         self.steps_for_doubts += steps
-        for rank, index in enumerate(self._most_urgent(result).tolist()):
+        for rank, index in enumerate(self._most_urgent(sorting.batch, result).tolist()):
             state, inside = result.conclusion[index], result.inside[index] > State.MURKY
             failing = inside and state == State.FALSE
             likely = failing or (inside and not self.proved and state != State.MURKY and index % 8 == 0)
@@ -166,12 +167,14 @@ class Hunt:
             self.seen.add(key)
         return new
 
-    def _most_urgent(self, result: Screen) -> Array:
-        """Large failures first; among ties, those in simple numbers, which are likely to be exact."""
+    def _most_urgent(self, batch: Batch, result: Screen) -> Array:
+        """Large failures first; among ties, those in simple, moderate numbers, which are likely to be exact."""
         index = np.flatnonzero(result.doubtful & ~(np.isnan(result.conclusion) & (self.found.undefined is not None)))
         if not len(index):
             return index
-        size = np.where(result.conclusion[index] == State.FALSE, result.margin[index], index % 8 != 0)
+        sizes = np.abs([values[index] for values in batch.values.values()]).reshape(-1, len(index))
+        oddness = np.abs(np.log(np.where(sizes == 0, 1, sizes))).max(axis=0, initial=0) + 100 * (index % 8 != 0)
+        size = np.where(result.conclusion[index] == State.FALSE, result.margin[index], oddness)
         return index[np.lexsort((size, result.urgency()[index]))]
 
     def _count(self, sorting: _Sorting) -> None:

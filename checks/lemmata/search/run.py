@@ -134,7 +134,7 @@ class _Explorer:
             yield self.planner.plainest(twinned=True)
         yield self.plainest
         for number in count(1):
-            rim = rims[number // 6 % len(rims)] if rims and number % 6 == 5 else None
+            rim = rims[number // 8 % len(rims)] if rims and number % 8 == 0 else None
             usual = number % 4 != 0 if number < 10 else number % 4 == 1
             yield self.planner.next(rim, usual, twinned=twins_help and number % 3 != 0)
 

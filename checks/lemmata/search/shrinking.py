@@ -1,6 +1,6 @@
 """Shrink a failing instance to the plainest structure and the shortest numbers that still seem to fail."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,7 @@ from lemmata.search.sketch import Chooser, Knob, fixed_chooser, usual_chooser
 from lemmata.search.template import draw_template, has_structure, twinning
 
 _STEPS_TO_CONFIRM, _WORK_TO_SOLVE_AGAIN = 300_000, 500_000
+_SHARES = np.linspace(1, 0.3, 32)  # of the changes that each worked alone, to try at once
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ def mouthful(plan: Plan, row: Row) -> float:
         if knob.standard is not None and knob.standard.op == "number"
     }
     return sum(0 if standard.get(name) == value else 0.1 + float_length(value) for name, value in row.items())
+
+
+def _keeping(kept: Mapping[str, str], chooser: Chooser) -> Chooser:
+    return lambda label, options: kept[label] if kept.get(label) in options else chooser(label, options)
 
 
 def is_moderate(row: Row) -> bool:
@@ -94,27 +99,30 @@ class Shrinker:
 
     def numbers(self) -> None:
         plan = self.best.plan
-        helped: dict[str, float] = {}
         if self.best.seems is Seems.FALSE:
-            alone = from_rows(
-                plan, {name: np.array([value]) for name, value in self.best.row.items()}, 1, self.generator
-            )
-            self.hidden_from_floats = screen(plan, alone).conclusion[0] != State.FALSE
-        while self.may_go_on:
-            rows = list(self.neighbours(helped))
-            if not rows:
-                return
-            columns = {name: np.array([row[name] for row in rows]) for name in self.best.row}
-            batch = from_rows(plan, columns, len(rows), self.generator)
-            failing, helped = self.failing(plan, batch), {}
+            self.hidden_from_floats = screen(plan, self.batch_of([self.best.row])).conclusion[0] != State.FALSE
+        while self.may_go_on and (rows := list(self.neighbours())):
+            batch, helped = self.batch_of(rows), dict[str, float]()
+            failing = self.failing(plan, batch)
             for index in reversed(failing):
                 changed = {name: value for name, value in rows[index].items() if value != self.best.row[name]}
                 helped.update(changed if len(changed) == 1 else {})
-            if not self.attempt(plan, [batch.row(index) for index in failing], mouthful(plan, self.best.row)):
+            found = [batch.row(index) for index in failing]
+            if len(helped) > 1:
+                together = self.batch_of([{**self.best.row, **self.some_of(helped, share)} for share in _SHARES])
+                found += map(together.row, self.failing(plan, together))
+            if not self.attempt(plan, found, mouthful(plan, self.best.row)):
                 return
 
-    def neighbours(self, helped: Mapping[str, float]) -> Iterator[Row]:
-        """One knob made simpler; all of them rounded or rescaled; and several changes that each worked alone."""
+    def batch_of(self, rows: Sequence[Row]) -> Batch:
+        columns = {name: np.array([row[name] for row in rows]) for name in self.best.row}
+        return from_rows(self.best.plan, columns, len(rows), self.generator)
+
+    def some_of(self, changes: Row, share: float) -> Row:
+        return {name: value for name, value in changes.items() if self.generator.random() < share}
+
+    def neighbours(self) -> Iterator[Row]:
+        """One knob made simpler; all of them rounded or rescaled; and several made simpler at random."""
         plan, row, generator = self.best.plan, self.best.row, self.generator
         options = {knob.name: list(simpler_than(row[knob.name])) for knob in plan.knobs}
         for knob in plan.knobs:
@@ -133,8 +141,6 @@ class Shrinker:
             for digits in range(7 if scale == 1 else 3):
                 yield {name: float(f"{value * scale:.{digits}e}") for name, value in row.items()}
                 yield {name: round(value * scale, digits) or 10.0 ** -(digits + 2) for name, value in row.items()}
-        for share in np.linspace(1, 0.1, 24) if helped else ():
-            yield {**row, **{name: value for name, value in helped.items() if generator.random() < share}}
         for share in np.linspace(1, 0.1, most):
             yield {
                 name: values[int(len(values) * generator.random() ** 2)]
@@ -203,7 +209,11 @@ class Shrinker:
             return
         functions = {variable.name for variable in claim.variables if variable.domain.sort is Sort.FUNCTION}
         of_functions = {label: choice for label, choice in sketch.chosen.items() if label.split()[0] in functions}
-        leaps = [usual_chooser(plainest), fixed_chooser(of_functions)] if functions and not is_plainest else []
+        families = {label: choice for label, choice in sketch.chosen.items() if label.endswith("family")}
+        of_laws = {label: choice for label, choice in sketch.chosen.items() if label not in of_functions}
+        leaps = [usual_chooser(fixed_chooser(kept)) for kept in ({}, families)]
+        leaps += [_keeping(of_laws, usual_chooser(plainest)), fixed_chooser(of_functions)]
+        leaps = leaps if functions and not is_plainest else []
         if not any(map(self.with_choices, leaps)) and has_structure(claim):
             self.with_choices(fixed_chooser(sketch.chosen), mouthful(self.best.plan, self.best.row))
         tried: set[str] = set()

@@ -1,6 +1,6 @@
 """The plans that a search works through."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import lru_cache
 
@@ -22,9 +22,8 @@ class Planner:
     """Draws structures so that every family and kind gets its turn."""
 
     def __init__(self, claim: Claim, generator: np.random.Generator) -> None:
-        self.claim = claim
-        self.used: Counter[tuple[str, str]] = Counter()
-        self.chooser = balanced_chooser(generator, self.used)
+        self.claim, self.generator = claim, generator
+        self.used: dict[tuple[bool, bool], Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def plainest(self, twinned: bool = False) -> Plan:
         chooser = twinning(self.claim, fixed_chooser({})) if twinned else fixed_chooser({})
@@ -32,11 +31,13 @@ class Planner:
 
     def next(self, also_zero: Expr | None = None, usual: bool = False, twinned: bool = False) -> Plan:
         templates: list[Template] = []
-        chooser = usual_chooser(self.chooser) if usual else self.chooser
+        used = self.used[usual, also_zero is None]  # a turn on a rim, or in odd company, is not a family's only turn
+        any_chooser = balanced_chooser(self.generator, used)
+        chooser = usual_chooser(any_chooser) if usual else any_chooser
         chooser = twinning(self.claim, chooser) if twinned else chooser
         for _ in range(_DRAWS_TO_BUILD_THE_SHAPES):
-            templates.append(draw_template(self.claim, chooser if len(templates) < 3 else self.chooser))
-            self.used.update(templates[-1].sketch.chosen.items())
+            templates.append(draw_template(self.claim, chooser if len(templates) < 3 else any_chooser))
+            used.update(templates[-1].sketch.chosen.items())
             if not templates[-1].unbuilt:
                 break
         return make_plan(self.claim, min(templates, key=lambda template: template.unbuilt), chooser, also_zero)

@@ -103,7 +103,9 @@ def integral(frame: Frame, binder: Expr) -> Found:
     fine, coarse = terms.sum(axis=0), 2 * terms[::2].sum(axis=0)
 
     size = np.abs(terms).sum(axis=0)
-    endless = np.any(np.abs(terms[[0, -1]]) > np.maximum(np.abs(terms[[1, -2]]) / 2, 1e-4 * size), axis=(0, 1))
+    outermost = terms[[0, -1]]
+    growing = np.abs(outermost) > np.maximum(np.abs(terms[[1, -2]]), 1e-4 * size)
+    beyond = np.where(growing, outermost * np.inf, 0.0).sum(axis=(0, 1))  # it seems to diverge
 
     def error() -> Array:
         middle = frame.inside(name, at[len(at) // 2])
@@ -111,7 +113,7 @@ def integral(frame: Frame, binder: Expr) -> Found:
         quadrature = doubt * np.fmin(np.sqrt(doubt / size) * 4, 1) + 10 * np.abs(terms[[0, 1, -2, -1]]).sum(axis=0)
         blur = middle.error(body) * np.abs(middle.value(density)) + middle.error(density) * np.abs(middle.value(body))
         rounding = np.where(weight[len(at) // 2] > 0, np.nan_to_num(blur, posinf=0) * weight[len(at) // 2] / step, 0.0)
-        total = np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0)
+        total = np.sum(quadrature + 4 * rounding + 100 * UNIT * size, axis=0) + np.abs(beyond)
         if primitive.op == "variable":
             return total
         # Quadrature can step over a narrow law unawares. If so, it misses the law's own mass too.
@@ -120,7 +122,7 @@ def integral(frame: Frame, binder: Expr) -> Found:
         missed = np.abs(np.nansum(np.where(np.isfinite(mass), mass, 0), axis=(0, 1)) - (levels[1] - levels[0]))
         return np.where(missed > 0.05 * (levels[1] - levels[0]) + 1e-14, np.inf, total)
 
-    return Found(np.where(low >= high, 0.0, np.where(np.isnan(low - high) | endless, np.nan, fine.sum(axis=0))), error)
+    return Found(np.where(low >= high, 0.0, np.where(np.isnan(low - high), np.nan, fine.sum(axis=0) + beyond)), error)
 
 
 def series(frame: Frame, binder: Expr) -> Found:
