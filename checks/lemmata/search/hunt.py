@@ -16,11 +16,10 @@ from lemmata.claims.instances import as_text
 from lemmata.distributions.lowering import lower
 from lemmata.kernel.findings import Finding, Holds, Outside, Refuted, Undefined, Unsettled
 from lemmata.kernel.witness import examine
-from lemmata.language.tree import subterms
 from lemmata.options import Options
 from lemmata.search.batches import Batch, Row
 from lemmata.search.coverage import Coverage
-from lemmata.search.instances import exact_instance
+from lemmata.search.instances import exact_instance, solves_inside_a_binder
 from lemmata.search.plan import Plan
 from lemmata.search.screening import Screen, screen
 from lemmata.search.scrutiny import Hints, Seems, hints_for, scrutinise
@@ -207,7 +206,7 @@ class Hunt:
         instance = exact_instance(candidate.plan, candidate.row)
         if instance is None:
             return Unsettled("its equations have no exact solution that search could write down")
-        if any(part.op == "root" and part.nesting > 1 for part in subterms(*instance.values())):
+        if solves_inside_a_binder(instance):
             return Unsettled("it solves an equation inside a binder, which is past what can be certified")
         return self.offer(instance, effort)
 

@@ -7,7 +7,7 @@ from lemmata.arithmetic.precise import LostPrecisionError, NoValueError
 from lemmata.claims.claim import Instance
 from lemmata.language import build
 from lemmata.language.build import ONE, ZERO
-from lemmata.language.tree import Expr, subterms
+from lemmata.language.tree import BINDERS, Expr, subterms
 from lemmata.search.batches import Row
 from lemmata.search.equations import Solved
 from lemmata.search.notable import irrationals, simplest_near
@@ -26,6 +26,12 @@ def exact_instance(plan: Plan, row: Row) -> Instance | None:
         exact[solved.knob.name] = _solution(plan, solved, approximate[solved.knob.name], exact)
     values = {**exact, **{name: build.substitute(value, exact) for name, value in plan.template.values.items()}}
     return {variable.name: tidy(values[variable.name]) for variable in plan.claim.variables}
+
+
+def solves_inside_a_binder(instance: Instance) -> bool:
+    """As in `root(sup(f(t, s) ...) - c for t in ...)`, which the kernel cannot pin down."""
+    roots = [part for part in subterms(*instance.values()) if part.op == "root"]
+    return any(p.op in BINDERS and root.bound.name in p.free for root in roots for p in subterms(root.args[3]))
 
 
 def _solution(plan: Plan, solved: Solved, value: Fraction, exact: dict[str, Expr]) -> Expr:
