@@ -34,30 +34,30 @@ def main():
     b2 = lambda t: mpf(1) / 2
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> 1/2")
-    print("  H2 = t -> 1/2")
-    print("  I = Normal(0, 1)")
-    print("  C = 1 + Normal(0, 1)")
-    print("  b1 = t -> 0")
-    print("  b2 = t -> 1/2")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> 1/2')
+    print('  H2 = t -> 1/2')
+    print('  I = Normal(0, 1)')
+    print('  C = 1 + Normal(0, 1)')
+    print('  b1 = t -> 0')
+    print('  b2 = t -> 1/2')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I, C), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I, C), 'true')
 
     print("Values")
-    show("crime(x1, x2)", lambda: crime(x1(), x2()), "1")
-    show("C_opt(B(I, C), B(I, C))", lambda: C_opt(B(I, C), B(I, C)), "1")
-    show("x1", lambda: x1(), "0")
-    show("x2", lambda: x2(), "0")
-    show("FPR(I, b1)", lambda: FPR(I, b1), "0")
-    show("FPR(I, b2)", lambda: FPR(I, b2), "0.5")
-    show("FNR(C, b1)", lambda: FNR(C, b1), "1")
-    show("FNR(C, b2)", lambda: FNR(C, b2), "0.5")
+    show('crime(x1, x2)', lambda: crime(x1(), x2()), '1')
+    show('C_opt(B(I, C), B(I, C))', lambda: C_opt(B(I, C), B(I, C)), '1')
+    show('x1', lambda: x1(), '0')
+    show('x2', lambda: x2(), '0')
+    show('FPR(I, b1)', lambda: FPR(I, b1), '0')
+    show('FPR(I, b2)', lambda: FPR(I, b2), '0.5')
+    show('FNR(C, b1)', lambda: FNR(C, b1), '1')
+    show('FNR(C, b2)', lambda: FNR(C, b2), '0.5')
 
     print("Conclusion")
     show("conclusion", lambda: not optimal() or all_equal(), "false")
@@ -114,11 +114,10 @@ def all_equal():
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -300,9 +299,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -315,9 +312,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -22,9 +22,7 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [
-    mpf(x) for x in ["0", "1269/10000", "637/5000", "1/2", "1", "2"]
-]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1", "253/100", "127/50", "5"]]  # the numbers in the claim and the witness
 
 
 def main():
@@ -32,75 +30,51 @@ def main():
     global N1, N2, H1, H2, I, C, theta1, theta2, S, T1, T2
     N1 = mpf(1)
     N2 = mpf(1)
-    H1 = lambda t: mpf(1) / 2
-    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t))
+    H1 = lambda t: mpf(1)
+    H2 = lambda t: min(mpf(1), max(mpf(0), 1 - t))
     I = Normal(mpf(0), mpf(1))
-    C = 1 + Normal(mpf(0), mpf(1))
+    C = 5 + Normal(mpf(0), mpf(1))
     theta1 = mpf(0)
     theta2 = mpf(1)
     S = mpf(1)
-    T1 = mpf(1) / 2
-    T2 = root(
-        lambda t: (
-            Normal(mpf(0), mpf(1)).sf(mpf(1) / 2)
-            + (Normal(mpf(0), mpf(1)).cdf(mpf(1) / 2) - (1 + Normal(mpf(0), mpf(1))).cdf(mpf(1) / 2)) / 2
-            - (
-                Normal(mpf(0), mpf(1)).sf(t)
-                + (Normal(mpf(0), mpf(1)).cdf(t) - (1 + Normal(mpf(0), mpf(1))).cdf(t))
-                * min(
-                    mpf(1),
-                    max(mpf(0), mpf(1) / 2 - (Normal(mpf(0), mpf(1)).cdf(t) - (1 + Normal(mpf(0), mpf(1))).cdf(t))),
-                )
-            )
-        ),
-        Interval(mpf("0.1269"), mpf("0.1274")),
-    )
+    T1 = mpf(1)
+    T2 = root(lambda t: Normal(mpf(0), mpf(1)).sf(mpf(1)) + (Normal(mpf(0), mpf(1)).cdf(mpf(1)) - (5 + Normal(mpf(0), mpf(1))).cdf(mpf(1))) - (Normal(mpf(0), mpf(1)).sf(t) + (Normal(mpf(0), mpf(1)).cdf(t) - (5 + Normal(mpf(0), mpf(1))).cdf(t)) * min(mpf(1), max(mpf(0), 1 - (Normal(mpf(0), mpf(1)).cdf(t) - (5 + Normal(mpf(0), mpf(1))).cdf(t))))), Interval(-mpf("2.54"), -mpf("2.53")))
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> 1/2")
-    print("  H2 = t -> min(1, max(0, 1/2 - t))")
-    print("  I = Normal(0, 1)")
-    print("  C = 1 + Normal(0, 1)")
-    print("  theta1 = 0")
-    print("  theta2 = 1")
-    print("  S = 1")
-    print("  T1 = 1/2")
-    print(
-        "  T2 = root(Normal(0, 1).sf(1/2) + (Normal(0, 1).cdf(1/2) - (1 + Normal(0, 1)).cdf(1/2))/2 - (Normal(0, 1).sf(t) + (Normal(0, 1).cdf(t) - (1 + Normal(0, 1)).cdf(t))*min(1, max(0, 1/2 - (Normal(0, 1).cdf(t) - (1 + Normal(0, 1)).cdf(t))))) for t in Interval(0.1269, 0.1274))"
-    )
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> 1')
+    print('  H2 = t -> min(1, max(0, 1 - t))')
+    print('  I = Normal(0, 1)')
+    print('  C = 5 + Normal(0, 1)')
+    print('  theta1 = 0')
+    print('  theta2 = 1')
+    print('  S = 1')
+    print('  T1 = 1')
+    print('  T2 = root(Normal(0, 1).sf(1) + (Normal(0, 1).cdf(1) - (5 + Normal(0, 1)).cdf(1)) - (Normal(0, 1).sf(t) + (Normal(0, 1).cdf(t) - (5 + Normal(0, 1)).cdf(t))*min(1, max(0, 1 - (Normal(0, 1).cdf(t) - (5 + Normal(0, 1)).cdf(t))))) for t in Interval(-2.54, -2.53))')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("theta1 in [0, 1]", lambda: holds(0, "<=", theta1, "<=", 1), "true")
-    show("theta2 in [0, 1]", lambda: holds(0, "<=", theta2, "<=", 1), "true")
-    show("S in (0, oo)", lambda: holds(0, "<", S, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I, C), "true")
-    show("capacity", lambda: within_capacity(theta1, theta2), "true")
-    show("continuous_H", lambda: continuous(H1) and continuous(H2), "true")
-    show("interior", lambda: can_balance(best()), "true")
-    show("equilibrium", lambda: holds(hit_rate(H1, theta1, T1), "==", hit_rate(H2, theta2, T2)), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('theta1 in [0, 1]', lambda: holds(0, "<=", theta1, "<=", 1), 'true')
+    show('theta2 in [0, 1]', lambda: holds(0, "<=", theta2, "<=", 1), 'true')
+    show('S in (0, oo)', lambda: holds(0, "<", S, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I, C), 'true')
+    show('capacity', lambda: within_capacity(theta1, theta2), 'true')
+    show('continuous_H', lambda: continuous(H1) and continuous(H2), 'true')
+    show('interior', lambda: can_balance(best()), 'true')
+    show('equilibrium', lambda: holds(hit_rate(H1, theta1, T1), "==", hit_rate(H2, theta2, T2)), 'true')
 
     print("Values")
-    show("balanced_crime(best)", lambda: balanced_crime(best()), "1")
-    show(
-        "policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2))",
-        lambda: policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2)),
-        "0.640788347892057",
-    )
-    show("best", lambda: best(), "0.382924922548026")
-    show("least", lambda: least(), "0")
-    show("most", lambda: most(), "1")
+    show('balanced_crime(best)', lambda: balanced_crime(best()), '2')
+    show('policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2))', lambda: policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2)), '1.99437227916394')
+    show('best', lambda: best(), '0.987580669348448')
+    show('least', lambda: least(), '0')
+    show('most', lambda: most(), '1')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: holds(balanced_crime(best()), "<=", policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2))),
-        "false",
-    )
+    show("conclusion", lambda: holds(balanced_crime(best()), "<=", policed_crime(theta1, gap(I, C, T1), theta2, gap(I, C, T2))), "false")
     finish()
 
 
@@ -165,11 +139,10 @@ def hit_rate(H, theta, T):
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -386,9 +359,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -401,9 +372,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -40,46 +40,39 @@ def main():
     x2 = mpf(0)
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> min(1, max(0, 1/2 - t))")
-    print("  H2 = t -> min(1, max(0, 1/6 - t))")
-    print("  I = Normal(0, 1)")
-    print("  C = 1 + Normal(0, 1)")
-    print("  theta1 = 1")
-    print("  theta2 = 1")
-    print("  S = 2")
-    print("  x1 = 1/3")
-    print("  x2 = 0")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> min(1, max(0, 1/2 - t))')
+    print('  H2 = t -> min(1, max(0, 1/6 - t))')
+    print('  I = Normal(0, 1)')
+    print('  C = 1 + Normal(0, 1)')
+    print('  theta1 = 1')
+    print('  theta2 = 1')
+    print('  S = 2')
+    print('  x1 = 1/3')
+    print('  x2 = 0')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("theta1 in [0, 1]", lambda: holds(0, "<=", theta1, "<=", 1), "true")
-    show("theta2 in [0, 1]", lambda: holds(0, "<=", theta2, "<=", 1), "true")
-    show("S in (0, oo)", lambda: holds(0, "<", S, "<", oo), "true")
-    show("x1 in [-best, best]", lambda: holds(-best(), "<=", x1, "<=", best()), "true")
-    show("x2 in [-best, best]", lambda: holds(-best(), "<=", x2, "<=", best()), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I, C), "true")
-    show("capacity", lambda: within_capacity(theta1, theta2), "true")
-    show("continuous_H", lambda: continuous(H1) and continuous(H2), "true")
-    show("equilibrium", lambda: crime_is_equal(theta1, x1, theta2, x2), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('theta1 in [0, 1]', lambda: holds(0, "<=", theta1, "<=", 1), 'true')
+    show('theta2 in [0, 1]', lambda: holds(0, "<=", theta2, "<=", 1), 'true')
+    show('S in (0, oo)', lambda: holds(0, "<", S, "<", oo), 'true')
+    show('x1 in [-best, best]', lambda: holds(-best(), "<=", x1, "<=", best()), 'true')
+    show('x2 in [-best, best]', lambda: holds(-best(), "<=", x2, "<=", best()), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I, C), 'true')
+    show('capacity', lambda: within_capacity(theta1, theta2), 'true')
+    show('continuous_H', lambda: continuous(H1) and continuous(H2), 'true')
+    show('equilibrium', lambda: crime_is_equal(theta1, x1, theta2, x2), 'true')
 
     print("Values")
-    show("best", lambda: best(), "0.382924922548026")
-    show("least", lambda: least(), "1")
-    show("most", lambda: most(), "1")
+    show('best', lambda: best(), '0.382924922548026')
+    show('least', lambda: least(), '1')
+    show('most', lambda: most(), '1')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: somewhere(
-            lambda x: can_balance(x) and holds(balanced_crime(x), "<=", policed_crime(theta1, x1, theta2, x2)),
-            Interval(-best(), best()),
-        ),
-        "false",
-    )
+    show("conclusion", lambda: somewhere(lambda x: can_balance(x) and holds(balanced_crime(x), "<=", policed_crime(theta1, x1, theta2, x2)), Interval(-best(), best())), "false")
     finish()
 
 
@@ -140,11 +133,10 @@ def balanced_crime(x):
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -335,9 +327,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -350,9 +340,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -21,70 +21,62 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1/4", "1/3", "1/2", "1", "2", "3", "5"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1/2", "3/4", "1", "3/2", "2"]]  # the numbers in the claim and the witness
 
 
 def main():
     sys.stdout.reconfigure(errors="backslashreplace")
     global N1, N2, H, mu1, mu2, I, C, star1, star2, theta1, theta2, S, T
-    N1 = mpf(3)
+    N1 = mpf(2)
     N2 = mpf(1)
-    H = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 + min(-((t - 1) / 5), -(t - 1))))
-    mu1 = mpf(0)
-    mu2 = mpf(-1) / 4
-    I = Truncated(Pareto(mpf(2), mpf(1)), mpf(0), oo)
-    C = Truncated(Pareto(mpf(2), mpf(2)), mpf(0), oo)
-    star1 = mpf(1) / 3
-    star2 = mpf(0)
-    theta1 = mpf(0)
-    theta2 = mpf(1)
-    S = mpf(1)
+    H = lambda t: min(mpf(1), max(mpf(0), -t))
+    mu1 = mpf(1)
+    mu2 = mpf(1)
+    I = Normal(mpf(0), mpf(1))
+    C = 1 + Normal(mpf(0), mpf(1))
+    star1 = mpf(1) / 2
+    star2 = mpf(1) / 2
+    theta1 = mpf(3) / 4
+    theta2 = mpf(0)
+    S = mpf(3) / 2
     T = mpf(0)
 
     print("Witness")
-    print("  N1 = 3")
-    print("  N2 = 1")
-    print("  H = t -> min(1, max(0, 1/2 + min(-((t - 1)/5), -(t - 1))))")
-    print("  mu1 = 0")
-    print("  mu2 = -1/4")
-    print("  I = Truncated(Pareto(2, 1), 0, oo)")
-    print("  C = Truncated(Pareto(2, 2), 0, oo)")
-    print("  star1 = 1/3")
-    print("  star2 = 0")
-    print("  theta1 = 0")
-    print("  theta2 = 1")
-    print("  S = 1")
-    print("  T = 0")
+    print('  N1 = 2')
+    print('  N2 = 1')
+    print('  H = t -> min(1, max(0, -t))')
+    print('  mu1 = 1')
+    print('  mu2 = 1')
+    print('  I = Normal(0, 1)')
+    print('  C = 1 + Normal(0, 1)')
+    print('  star1 = 1/2')
+    print('  star2 = 1/2')
+    print('  theta1 = 3/4')
+    print('  theta2 = 0')
+    print('  S = 3/2')
+    print('  T = 0')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("star1 in [0, 1]", lambda: holds(0, "<=", star1, "<=", 1), "true")
-    show("star2 in [0, 1]", lambda: holds(0, "<=", star2, "<=", 1), "true")
-    show("theta1 in [0, 1]", lambda: holds(0, "<=", theta1, "<=", 1), "true")
-    show("theta2 in [0, 1]", lambda: holds(0, "<=", theta2, "<=", 1), "true")
-    show("S in (0, oo)", lambda: holds(0, "<", S, "<", oo), "true")
-    show("survivor", lambda: decreasing(H), "true")
-    show("ordered", lambda: mlrp(I, C), "true")
-    show("capacity", lambda: within_capacity(star1, star2) and within_capacity(theta1, theta2), "true")
-    show("equilibrium", lambda: crime_is_equal(star1, best(), star2, best()), "true")
-    show("shape", lambda: concave(H, attainable()), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('star1 in [0, 1]', lambda: holds(0, "<=", star1, "<=", 1), 'true')
+    show('star2 in [0, 1]', lambda: holds(0, "<=", star2, "<=", 1), 'true')
+    show('theta1 in [0, 1]', lambda: holds(0, "<=", theta1, "<=", 1), 'true')
+    show('theta2 in [0, 1]', lambda: holds(0, "<=", theta2, "<=", 1), 'true')
+    show('S in (0, oo)', lambda: holds(0, "<", S, "<", oo), 'true')
+    show('survivor', lambda: decreasing(H), 'true')
+    show('ordered', lambda: mlrp(I, C), 'true')
+    show('capacity', lambda: within_capacity(star1, star2) and within_capacity(theta1, theta2), 'true')
+    show('equilibrium', lambda: crime_is_equal(star1, best(), star2, best()), 'true')
+    show('shape', lambda: concave(H, attainable()), 'true')
 
     print("Values")
-    show("at_equilibrium", lambda: at_equilibrium(), "2.6")
-    show(
-        "policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T))",
-        lambda: policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T)),
-        "2.75",
-    )
-    show("best", lambda: best(), "0.75")
+    show('at_equilibrium', lambda: at_equilibrium(), '2.42561261617796')
+    show('policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T))', lambda: policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T)), '2.48798288089719')
+    show('best', lambda: best(), '0.382924922548026')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: holds(at_equilibrium(), ">=", policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T))),
-        "false",
-    )
+    show("conclusion", lambda: holds(at_equilibrium(), ">=", policed_crime(theta1, gap(I, C, T), theta2, gap(I, C, T))), "false")
     finish()
 
 
@@ -135,24 +127,22 @@ def at_equilibrium():
     return policed_crime(star1, best(), star2, best())
 
 
-def Pareto(shape, scale):
-    if not (shape > 0):
-        raise ValueError("not a member of the family")
-    if not (scale > 0):
-        raise ValueError("not a member of the family")
+def Normal(mu, sigma):
+    if not (sigma > 0):
+        raise ValueError('not a member of the family')
     return Family(
-        scale,
-        oo,
-        pdf=lambda x: shape / x * (scale / x) ** shape,
-        pdf_at_low=lambda: shape / scale,
-        cdf=lambda x: -expm1(shape * log(scale / x)),
-        sf=lambda x: (scale / x) ** shape,
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
+        cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
+        sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
 
 
 # Nothing below is particular to this claim.
 oo = mp.inf
 undefined = mp.nan
+pi = mp.pi
+sqrt = mp.sqrt
 DIFFERENCES = []
 Reals = -oo, oo, False
 
@@ -167,12 +157,8 @@ def exp(x):
     return mp.exp(x) if not abs(x) > 1e100 else oo if x > 0 else mpf(0)
 
 
-def expm1(x):
-    return exp(x) - 1 if abs(x) > 1 else mp.expm1(x)
-
-
-def log(x):
-    return defined(mp.log(x) if x > 0 else undefined)
+def erfc(x):
+    return 1 - mp.sign(x) if abs(x) > 1e100 else mp.erfc(x)
 
 
 def tied(a, b):
@@ -328,9 +314,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -343,9 +327,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:
@@ -389,20 +371,6 @@ def Atom(a):
         return mpf(x >= a or tied(x, a))
 
     return Law(cdf, lambda x: 1 - cdf(x), lambda x: mpf(0), [a], [(a, mpf(1))], mean=lambda: a, var=lambda: mpf(0))
-
-
-def Truncated(law, a, b):
-    def between(x, y):  # P(x < X <= y), from the tail that keeps its digits
-        return law.sf(x) - law.sf(y) if law.cdf(x) > 0.5 else law.cdf(y) - law.cdf(x)
-
-    mass = between(a, b) + law.pmf(a)
-    return Law(
-        lambda x: mpf(0) if x < a else (between(a, min(x, b)) + law.pmf(a)) / mass,
-        lambda x: mpf(1) if x < a else between(min(x, b), b) / mass,
-        lambda x: law.pdf(x) / mass if a <= x <= b else mpf(0),
-        [max(a, law.knots[0]), min(b, law.knots[-1]), *(x for x in law.knots if a < x < b)],
-        [(x, weight / mass) for x, weight in law.atoms if a <= x <= b],
-    )
 
 
 def near(over):

@@ -19,7 +19,7 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1/2", "1"]]  # the numbers in the claim and the witness
 
 
 def main():
@@ -27,41 +27,41 @@ def main():
     global N1, N2, H1, H2, I1, C1, I2, C2, b1, b2
     N1 = mpf(1)
     N2 = mpf(1)
-    H1 = lambda t: min(mpf(1), max(mpf(0), -1 - t))
-    H2 = lambda t: min(mpf(1), max(mpf(0), -1 - t))
+    H1 = lambda t: mpf(1) / 2
+    H2 = lambda t: mpf(1) / 2
     I1 = Normal(mpf(0), mpf(1))
     C1 = 1 + Normal(mpf(0), mpf(1))
     I2 = Normal(mpf(0), mpf(1))
-    C2 = Normal(mpf(1), mpf(1))
-    b1 = lambda t: mpf(0) if t > 0 else mpf(1)
-    b2 = lambda t: mpf(0) if t >= -1 else mpf(1)
+    C2 = 1 + Normal(mpf(0), mpf(1))
+    b1 = lambda t: mpf(1) / 2
+    b2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 + t))
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> min(1, max(0, -1 - t))")
-    print("  H2 = t -> min(1, max(0, -1 - t))")
-    print("  I1 = Normal(0, 1)")
-    print("  C1 = 1 + Normal(0, 1)")
-    print("  I2 = Normal(0, 1)")
-    print("  C2 = Normal(1, 1)")
-    print("  b1 = t -> 0 if t > 0 else 1")
-    print("  b2 = t -> 0 if t >= -1 else 1")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> 1/2')
+    print('  H2 = t -> 1/2')
+    print('  I1 = Normal(0, 1)')
+    print('  C1 = 1 + Normal(0, 1)')
+    print('  I2 = Normal(0, 1)')
+    print('  C2 = 1 + Normal(0, 1)')
+    print('  b1 = t -> 1/2')
+    print('  b2 = t -> min(1, max(0, 1/2 + t))')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I1, C1) and mlrp(I2, C2), "true")
-    show("equally_informative", lambda: holds(B1(), "==", B2()), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I1, C1) and mlrp(I2, C2), 'true')
+    show('equally_informative', lambda: holds(B1(), "==", B2()), 'true')
 
     print("Values")
-    show("crime(x1, x2)", lambda: crime(x1(), x2()), "0")
-    show("C_opt(B1, B2)", lambda: C_opt(B1(), B2()), "0")
-    show("x1", lambda: x1(), "-0.341344746068543")
-    show("x2", lambda: x2(), "-0.135905121983278")
-    show("B1", lambda: B1(), "0.382924922548026")
-    show("B2", lambda: B2(), "0.382924922548026")
+    show('crime(x1, x2)', lambda: crime(x1(), x2()), '1')
+    show('C_opt(B1, B2)', lambda: C_opt(B1(), B2()), '1')
+    show('x1', lambda: x1(), '0')
+    show('x2', lambda: x2(), '0.331510236361299')
+    show('B1', lambda: B1(), '0.382924922548026')
+    show('B2', lambda: B2(), '0.382924922548026')
 
     print("Conclusion")
     show("conclusion", lambda: not optimal() or holds(x1(), "==", x2()), "false")
@@ -115,11 +115,10 @@ def optimal():
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -301,9 +300,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -316,9 +313,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -19,7 +19,7 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1/2", "1", "3"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1/2", "1", "4", "5"]]  # the numbers in the claim and the witness
 
 
 def main():
@@ -27,38 +27,38 @@ def main():
     global N1, N2, I1, C1, I2, C2, H1, H2
     N1 = mpf(1)
     N2 = mpf(1)
-    I1 = Uniform(mpf(0), mpf(3))
-    C1 = 1 + Uniform(mpf(0), mpf(3))
-    I2 = Normal(mpf(0), mpf(1))
-    C2 = 1 + Normal(mpf(0), mpf(1))
-    H1 = lambda t: mpf(1) / 2
-    H2 = lambda t: mpf(1) / 2
+    I1 = Normal(mpf(4), mpf(1))
+    C1 = Normal(mpf(5), mpf(1))
+    I2 = Exponential(mpf(1))
+    C2 = mpf(1) / 2 + Exponential(mpf(1))
+    H1 = lambda t: min(mpf(1), max(mpf(0), -t))
+    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t))
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  I1 = Uniform(0, 3)")
-    print("  C1 = 1 + Uniform(0, 3)")
-    print("  I2 = Normal(0, 1)")
-    print("  C2 = 1 + Normal(0, 1)")
-    print("  H1 = t -> 1/2")
-    print("  H2 = t -> 1/2")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  I1 = Normal(4, 1)')
+    print('  C1 = Normal(5, 1)')
+    print('  I2 = Exponential(1)')
+    print('  C2 = 1/2 + Exponential(1)')
+    print('  H1 = t -> min(1, max(0, -t))')
+    print('  H2 = t -> min(1, max(0, 1/2 - t))')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("ordered", lambda: mlrp(I1, C1) and mlrp(I2, C2), "true")
-    show("first_is_noisier", lambda: holds(B1(), "<=", B2()), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('ordered', lambda: mlrp(I1, C1) and mlrp(I2, C2), 'true')
+    show('first_is_noisier', lambda: holds(B1(), "<=", B2()), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
 
     print("Values")
-    show("C2.ppf(C1.cdf(best_threshold(I1, C1)))", lambda: C2.ppf(C1.cdf(best_threshold(I1, C1))), "-oo")
-    show("I2.ppf(I1.cdf(best_threshold(I1, C1)))", lambda: I2.ppf(I1.cdf(best_threshold(I1, C1))), "-0.430727299295457")
-    show("C_fpr(I1, C1, I2, C2)", lambda: C_fpr(I1, C1, I2, C2), "1")
-    show("C_delta(B1, B2)", lambda: C_delta(B1(), B2()), "1")
-    show("C_fnr(I1, C1, I2, C2)", lambda: C_fnr(I1, C1, I2, C2), "1")
-    show("B1", lambda: B1(), "0.333333333333333")
-    show("B2", lambda: B2(), "0.382924922548026")
+    show('C2.ppf(C1.cdf(best_threshold(I1, C1)))', lambda: C2.ppf(C1.cdf(best_threshold(I1, C1))), '0.868946415288656')
+    show('I2.ppf(I1.cdf(best_threshold(I1, C1)))', lambda: I2.ppf(I1.cdf(best_threshold(I1, C1))), '1.17591176159362')
+    show('C_fpr(I1, C1, I2, C2)', lambda: C_fpr(I1, C1, I2, C2), '0.106530659712633')
+    show('C_delta(B1, B2)', lambda: C_delta(B1(), B2()), '0.117075077451974')
+    show('C_fnr(I1, C1, I2, C2)', lambda: C_fnr(I1, C1, I2, C2), '0.106530659712633')
+    show('B1', lambda: B1(), '0.382924922548026')
+    show('B2', lambda: B2(), '0.393469340287367')
 
     print("Conclusion")
     show("conclusion", lambda: iff(condition(), fpr_is_no_worse()) and iff(condition(), fnr_is_no_worse()), "false")
@@ -138,31 +138,30 @@ def fnr_is_no_worse():
     return holds(C_fnr(I1, C1, I2, C2), "<=", C_delta(B1(), B2()))
 
 
-def Uniform(a, b):
-    if not (a < b):
-        raise ValueError("not a member of the family")
-    return Family(
-        a,
-        b,
-        pdf=lambda x: 1 / (b - a),
-        cdf=lambda x: (x - a) / (b - a),
-        sf=lambda x: (b - x) / (b - a),
-        ppf=lambda p: a + p * (b - a),
-        isf=lambda p: b - p * (b - a),
-    )
-
-
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
         ppf=lambda p: mu - sigma * sqrt(mpf(2)) * erfcinv(2 * p),
         isf=lambda p: mu + sigma * sqrt(mpf(2)) * erfcinv(2 * p),
+    )
+
+
+def Exponential(rate):
+    if not (rate > 0):
+        raise ValueError('not a member of the family')
+    return Family(
+        mpf(0), oo,
+        pdf=lambda x: rate * exp(-rate * x),
+        pdf_at_low=lambda: rate,
+        cdf=lambda x: -expm1(-rate * x),
+        sf=lambda x: exp(-rate * x),
+        ppf=lambda p: -log1p(-p) / rate,
+        isf=lambda p: -log(p) / rate,
     )
 
 
@@ -185,8 +184,20 @@ def exp(x):
     return mp.exp(x) if not abs(x) > 1e100 else oo if x > 0 else mpf(0)
 
 
+def expm1(x):
+    return exp(x) - 1 if abs(x) > 1 else mp.expm1(x)
+
+
 def erfc(x):
     return 1 - mp.sign(x) if abs(x) > 1e100 else mp.erfc(x)
+
+
+def log(x):
+    return defined(mp.log(x) if x > 0 else undefined)
+
+
+def log1p(x):
+    return defined(mp.log1p(x) if x > -1 else undefined)
 
 
 def erfcinv(y):
@@ -370,9 +381,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -385,9 +394,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

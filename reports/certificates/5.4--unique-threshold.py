@@ -29,19 +29,19 @@ def main():
     t2 = mpf(1)
 
     print("Witness")
-    print("  F = FlatTop(1)")
-    print("  d = 1")
-    print("  t1 = 0")
-    print("  t2 = 1")
+    print('  F = FlatTop(1)')
+    print('  d = 1')
+    print('  t1 = 0')
+    print('  t2 = 1')
 
     print("Domains and assumptions")
-    show("d in (0, oo)", lambda: holds(0, "<", d, "<", oo), "true")
-    show("t2 in (t1, oo)", lambda: holds(t1, "<", t2, "<", oo), "true")
-    show("noise", lambda: log_concave(F) and full_support(F), "true")
+    show('d in (0, oo)', lambda: holds(0, "<", d, "<", oo), 'true')
+    show('t2 in (t1, oo)', lambda: holds(t1, "<", t2, "<", oo), 'true')
+    show('noise', lambda: log_concave(F) and full_support(F), 'true')
 
     print("Values")
-    show("min(shift_gap(F, d, t1), shift_gap(F, d, t2))", lambda: min(shift_gap(F, d, t1), shift_gap(F, d, t2)), "0.25")
-    show("shift_B(F, d)", lambda: shift_B(F, d), "0.25")
+    show('min(shift_gap(F, d, t1), shift_gap(F, d, t2))', lambda: min(shift_gap(F, d, t1), shift_gap(F, d, t2)), '0.25')
+    show('shift_B(F, d)', lambda: shift_B(F, d), '0.25')
 
     print("Conclusion")
     show("conclusion", lambda: holds(min(shift_gap(F, d, t1), shift_gap(F, d, t2)), "<", shift_B(F, d)), "false")
@@ -58,25 +58,12 @@ def shift_B(F, d):
 
 def FlatTop(w):
     if not (w >= 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
+        -oo, oo,
         pdf=lambda x: exp(-max(abs(x) - w, mpf(0))) / (2 * w + 2),
-        cdf=lambda x: (
-            exp(x + w) / (2 * w + 2)
-            if x < -w
-            else (x + w + 1) / (2 * w + 2)
-            if x <= w
-            else 1 - exp(w - x) / (2 * w + 2)
-        ),
-        sf=lambda x: (
-            exp(-x + w) / (2 * w + 2)
-            if -x < -w
-            else (-x + w + 1) / (2 * w + 2)
-            if -x <= w
-            else 1 - exp(w - -x) / (2 * w + 2)
-        ),
+        cdf=lambda x: exp(x + w) / (2 * w + 2) if x < -w else (x + w + 1) / (2 * w + 2) if x <= w else 1 - exp(w - x) / (2 * w + 2),
+        sf=lambda x: exp(-x + w) / (2 * w + 2) if -x < -w else (-x + w + 1) / (2 * w + 2) if -x <= w else 1 - exp(w - -x) / (2 * w + 2),
     )
 
 
@@ -254,9 +241,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -269,9 +254,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

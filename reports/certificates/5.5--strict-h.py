@@ -19,51 +19,45 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1/4", "1/2", "1", "2", "3", "5", "6"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "9/20", "1/2", "1", "2", "3"]]  # the numbers in the claim and the witness
 
 
 def main():
     sys.stdout.reconfigure(errors="backslashreplace")
     global N1, N2, H1, H2, F, d1, d2
-    N1 = mpf(5)
-    N2 = mpf(1) / 4
+    N1 = mpf(2)
+    N2 = mpf(2)
     H1 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t / 3))
-    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t / 6))
+    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - mpf(9) / 20 * t))
     F = FlatTop(mpf(1))
     d1 = mpf(1)
     d2 = mpf(2)
 
     print("Witness")
-    print("  N1 = 5")
-    print("  N2 = 1/4")
-    print("  H1 = t -> min(1, max(0, 1/2 - t/3))")
-    print("  H2 = t -> min(1, max(0, 1/2 - t/6))")
-    print("  F = FlatTop(1)")
-    print("  d1 = 1")
-    print("  d2 = 2")
+    print('  N1 = 2')
+    print('  N2 = 2')
+    print('  H1 = t -> min(1, max(0, 1/2 - t/3))')
+    print('  H2 = t -> min(1, max(0, 1/2 - 9/20*t))')
+    print('  F = FlatTop(1)')
+    print('  d1 = 1')
+    print('  d2 = 2')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("d1 in (0, oo)", lambda: holds(0, "<", d1, "<", oo), "true")
-    show("d2 in (d1, oo)", lambda: holds(d1, "<", d2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("noise", lambda: log_concave(F) and full_support(F), "true")
-    show(
-        "strict_H",
-        lambda: (
-            strictly_decreasing(H1, Interval(mpf(-1), mpf(1))) and strictly_decreasing(H2, Interval(mpf(-1), mpf(1)))
-        ),
-        "true",
-    )
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('d1 in (0, oo)', lambda: holds(0, "<", d1, "<", oo), 'true')
+    show('d2 in (d1, oo)', lambda: holds(d1, "<", d2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('noise', lambda: log_concave(F) and full_support(F), 'true')
+    show('strict_H', lambda: strictly_decreasing(H1, Interval(mpf(-1), mpf(1))) and strictly_decreasing(H2, Interval(mpf(-1), mpf(1))), 'true')
 
     print("Values")
-    show("B2", lambda: B2(), "0.5")
-    show("B1", lambda: B1(), "0.25")
-    show("C_opt(B1, B2)", lambda: C_opt(B1(), B2()), "2.1875")
-    show("equal_fpr", lambda: equal_fpr(), "2.1875")
-    show("C_delta(B1, B2)", lambda: C_delta(B1(), B2()), "2.19791666666667")
-    show("equal_fnr", lambda: equal_fnr(), "2.1875")
+    show('B2', lambda: B2(), '0.5')
+    show('B1', lambda: B1(), '0.25')
+    show('C_opt(B1, B2)', lambda: C_opt(B1(), B2()), '1.38333333333333')
+    show('equal_fpr', lambda: equal_fpr(), '1.38333333333333')
+    show('C_delta(B1, B2)', lambda: C_delta(B1(), B2()), '1.60833333333333')
+    show('equal_fnr', lambda: equal_fnr(), '1.38333333333333')
 
     print("Conclusion")
     show("conclusion", lambda: strictly_between(), "false")
@@ -120,34 +114,17 @@ def equal_fnr():
 
 @cache
 def strictly_between():
-    return (
-        holds(B2(), ">", B1())
-        and holds(C_opt(B1(), B2()), "<", equal_fpr(), "<", C_delta(B1(), B2()))
-        and holds(C_opt(B1(), B2()), "<", equal_fnr(), "<", C_delta(B1(), B2()))
-    )
+    return holds(B2(), ">", B1()) and holds(C_opt(B1(), B2()), "<", equal_fpr(), "<", C_delta(B1(), B2())) and holds(C_opt(B1(), B2()), "<", equal_fnr(), "<", C_delta(B1(), B2()))
 
 
 def FlatTop(w):
     if not (w >= 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
+        -oo, oo,
         pdf=lambda x: exp(-max(abs(x) - w, mpf(0))) / (2 * w + 2),
-        cdf=lambda x: (
-            exp(x + w) / (2 * w + 2)
-            if x < -w
-            else (x + w + 1) / (2 * w + 2)
-            if x <= w
-            else 1 - exp(w - x) / (2 * w + 2)
-        ),
-        sf=lambda x: (
-            exp(-x + w) / (2 * w + 2)
-            if -x < -w
-            else (-x + w + 1) / (2 * w + 2)
-            if -x <= w
-            else 1 - exp(w - -x) / (2 * w + 2)
-        ),
+        cdf=lambda x: exp(x + w) / (2 * w + 2) if x < -w else (x + w + 1) / (2 * w + 2) if x <= w else 1 - exp(w - x) / (2 * w + 2),
+        sf=lambda x: exp(-x + w) / (2 * w + 2) if -x < -w else (-x + w + 1) / (2 * w + 2) if -x <= w else 1 - exp(w - -x) / (2 * w + 2),
     )
 
 
@@ -329,9 +306,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -344,9 +319,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

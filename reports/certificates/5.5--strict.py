@@ -33,29 +33,29 @@ def main():
     d2 = mpf(2)
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> 1/2")
-    print("  H2 = t -> 1/2")
-    print("  F = Normal(0, 1)")
-    print("  d1 = 1")
-    print("  d2 = 2")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> 1/2')
+    print('  H2 = t -> 1/2')
+    print('  F = Normal(0, 1)')
+    print('  d1 = 1')
+    print('  d2 = 2')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("d1 in (0, oo)", lambda: holds(0, "<", d1, "<", oo), "true")
-    show("d2 in (d1, oo)", lambda: holds(d1, "<", d2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("noise", lambda: log_concave(F) and full_support(F), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('d1 in (0, oo)', lambda: holds(0, "<", d1, "<", oo), 'true')
+    show('d2 in (d1, oo)', lambda: holds(d1, "<", d2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('noise', lambda: log_concave(F) and full_support(F), 'true')
 
     print("Values")
-    show("B2", lambda: B2(), "0.682689492137086")
-    show("B1", lambda: B1(), "0.382924922548026")
-    show("C_opt(B1, B2)", lambda: C_opt(B1(), B2()), "1")
-    show("equal_fpr", lambda: equal_fpr(), "1")
-    show("C_delta(B1, B2)", lambda: C_delta(B1(), B2()), "1")
-    show("equal_fnr", lambda: equal_fnr(), "1")
+    show('B2', lambda: B2(), '0.682689492137086')
+    show('B1', lambda: B1(), '0.382924922548026')
+    show('C_opt(B1, B2)', lambda: C_opt(B1(), B2()), '1')
+    show('equal_fpr', lambda: equal_fpr(), '1')
+    show('C_delta(B1, B2)', lambda: C_delta(B1(), B2()), '1')
+    show('equal_fnr', lambda: equal_fnr(), '1')
 
     print("Conclusion")
     show("conclusion", lambda: strictly_between(), "false")
@@ -112,20 +112,15 @@ def equal_fnr():
 
 @cache
 def strictly_between():
-    return (
-        holds(B2(), ">", B1())
-        and holds(C_opt(B1(), B2()), "<", equal_fpr(), "<", C_delta(B1(), B2()))
-        and holds(C_opt(B1(), B2()), "<", equal_fnr(), "<", C_delta(B1(), B2()))
-    )
+    return holds(B2(), ">", B1()) and holds(C_opt(B1(), B2()), "<", equal_fpr(), "<", C_delta(B1(), B2())) and holds(C_opt(B1(), B2()), "<", equal_fnr(), "<", C_delta(B1(), B2()))
 
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -315,9 +310,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -330,9 +323,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -18,7 +18,7 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1/2", "1"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1/2", "3/4", "1", "3", "5"]]  # the numbers in the claim and the witness
 
 
 def main():
@@ -26,32 +26,32 @@ def main():
     global N1, N2, H1, H2, F, d1, d2
     N1 = mpf(1)
     N2 = mpf(1)
-    H1 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t))
-    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - t))
+    H1 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - 3 * t))
+    H2 = lambda t: min(mpf(1), max(mpf(0), mpf(3) / 4 - t))
     F = Gumbel(mpf(0), mpf(1))
     d1 = mpf(1) / 2
-    d2 = mpf(1)
+    d2 = mpf(5)
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> min(1, max(0, 1/2 - t))")
-    print("  H2 = t -> min(1, max(0, 1/2 - t))")
-    print("  F = Gumbel(0, 1)")
-    print("  d1 = 1/2")
-    print("  d2 = 1")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> min(1, max(0, 1/2 - 3*t))')
+    print('  H2 = t -> min(1, max(0, 3/4 - t))')
+    print('  F = Gumbel(0, 1)')
+    print('  d1 = 1/2')
+    print('  d2 = 5')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("d1 in (0, oo)", lambda: holds(0, "<", d1, "<", oo), "true")
-    show("d2 in (0, oo)", lambda: holds(0, "<", d2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("noise", lambda: log_concave(F) and full_support(F), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('d1 in (0, oo)', lambda: holds(0, "<", d1, "<", oo), 'true')
+    show('d2 in (0, oo)', lambda: holds(0, "<", d2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('noise', lambda: log_concave(F) and full_support(F), 'true')
 
     print("Values")
-    show("shift_C_fpr(F, d1, d2)", lambda: shift_C_fpr(F, d1, d2), "0.4691")
-    show("shift_C_fnr(F, d1, d2)", lambda: shift_C_fnr(F, d1, d2), "0.4675")
+    show('shift_C_fpr(F, d1, d2)', lambda: shift_C_fpr(F, d1, d2), '0.1154')
+    show('shift_C_fnr(F, d1, d2)', lambda: shift_C_fnr(F, d1, d2), '0')
 
     print("Conclusion")
     show("conclusion", lambda: holds(shift_C_fpr(F, d1, d2), "==", shift_C_fnr(F, d1, d2)), "false")
@@ -76,10 +76,9 @@ def shift_C_fnr(F, d1, d2):
 
 def Gumbel(mu, beta):
     if not (beta > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
+        -oo, oo,
         pdf=lambda x: exp(-((x - mu) / beta) - exp(-((x - mu) / beta))) / beta,
         cdf=lambda x: exp(-exp(-((x - mu) / beta))),
         sf=lambda x: -expm1(-exp(-((x - mu) / beta))),
@@ -268,9 +267,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -283,9 +280,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -21,7 +21,7 @@ from mpmath import mp, mpf
 mp.dps, mp.trap_complex = 50, True
 # Two sides count as equal within TIE of their size, or within NOISE.
 TIE, NOISE = mpf("1e-20"), mpf("1e-22")
-LANDMARKS = [mpf(x) for x in ["0", "1/4", "1/2", "9/10", "1", "2", "3"]]  # the numbers in the claim and the witness
+LANDMARKS = [mpf(x) for x in ["0", "1/3", "1/2", "83/100", "1", "2", "5/2"]]  # the numbers in the claim and the witness
 
 
 def main():
@@ -30,40 +30,38 @@ def main():
     N1 = mpf(1)
     N2 = mpf(1)
     H1 = lambda t: min(mpf(1), max(mpf(0), mpf(1) / 2 - 2 * t))
-    H2 = lambda t: min(mpf(1), max(mpf(0), mpf("0.9") - 3 * t))
-    B1 = mpf(1) / 4
+    H2 = lambda t: min(mpf(1), max(mpf(0), mpf("0.83") - mpf(5) / 2 * t))
+    B1 = mpf(0)
     B2 = mpf(1) / 2
-    other1 = mpf(1) / 2
+    other1 = mpf(1) / 3
     other2 = mpf(1)
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> min(1, max(0, 1/2 - 2*t))")
-    print("  H2 = t -> min(1, max(0, 0.9 - 3*t))")
-    print("  B1 = 1/4")
-    print("  B2 = 1/2")
-    print("  other1 = 1/2")
-    print("  other2 = 1")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> min(1, max(0, 1/2 - 2*t))')
+    print('  H2 = t -> min(1, max(0, 0.83 - 5/2*t))')
+    print('  B1 = 0')
+    print('  B2 = 1/2')
+    print('  other1 = 1/3')
+    print('  other2 = 1')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("B1 in [0, 1]", lambda: holds(0, "<=", B1, "<=", 1), "true")
-    show("B2 in [0, 1]", lambda: holds(0, "<=", B2, "<=", 1), "true")
-    show("other1 in [0, 1]", lambda: holds(0, "<=", other1, "<=", 1), "true")
-    show("other2 in [0, 1]", lambda: holds(0, "<=", other2, "<=", 1), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("continuous_H", lambda: continuous(H1) and continuous(H2), "true")
-    show(
-        "second_is_riskier", lambda: everywhere(lambda x: holds(H2(x), ">=", H1(x)), Interval(mpf(-1), mpf(1))), "true"
-    )
-    show("wins", lambda: equal_crime_wins(B1, B2), "true")
-    show("wider", lambda: holds(other2 - other1, ">", B2 - B1), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('B1 in [0, 1]', lambda: holds(0, "<=", B1, "<=", 1), 'true')
+    show('B2 in [0, 1]', lambda: holds(0, "<=", B2, "<=", 1), 'true')
+    show('other1 in [0, 1]', lambda: holds(0, "<=", other1, "<=", 1), 'true')
+    show('other2 in [0, 1]', lambda: holds(0, "<=", other2, "<=", 1), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('continuous_H', lambda: continuous(H1) and continuous(H2), 'true')
+    show('second_is_riskier', lambda: everywhere(lambda x: holds(H2(x), ">=", H1(x)), Interval(mpf(-1), mpf(1))), 'true')
+    show('wins', lambda: equal_crime_wins(B1, B2), 'true')
+    show('wider', lambda: holds(other2 - other1, ">", B2 - B1), 'true')
 
     print("Values")
-    show("C_cr(other1, other2)", lambda: C_cr(other1, other2), "0")
-    show("C_delta(other1, other2)", lambda: C_delta(other1, other2), "0")
+    show('C_cr(other1, other2)', lambda: C_cr(other1, other2), '0')
+    show('C_delta(other1, other2)', lambda: C_delta(other1, other2), '0')
 
     print("Conclusion")
     show("conclusion", lambda: equal_crime_wins(other1, other2), "false")

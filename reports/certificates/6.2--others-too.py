@@ -31,50 +31,40 @@ def main():
     H1 = lambda t: mpf(1) / 2
     H2 = lambda t: mpf(1) / 2
     I1 = Normal(mpf(0), mpf(1))
-    C1 = 1 + Normal(mpf(0), mpf(1))
+    C1 = 2 + Normal(mpf(0), mpf(1))
     I2 = Normal(mpf(0), mpf(1))
-    C2 = 2 + Normal(mpf(0), mpf(1))
+    C2 = 1 + Normal(mpf(0), mpf(1))
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> 1/2")
-    print("  H2 = t -> 1/2")
-    print("  I1 = Normal(0, 1)")
-    print("  C1 = 1 + Normal(0, 1)")
-    print("  I2 = Normal(0, 1)")
-    print("  C2 = 2 + Normal(0, 1)")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> 1/2')
+    print('  H2 = t -> 1/2')
+    print('  I1 = Normal(0, 1)')
+    print('  C1 = 2 + Normal(0, 1)')
+    print('  I2 = Normal(0, 1)')
+    print('  C2 = 1 + Normal(0, 1)')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I1, C1) and mlrp(I2, C2), "true")
-    show(
-        "second_is_riskier", lambda: everywhere(lambda x: holds(H2(x), ">=", H1(x)), Interval(mpf(-1), mpf(1))), "true"
-    )
-    show("same_floor", lambda: holds(H1(B1()), "==", H2(B2())), "true")
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I1, C1) and mlrp(I2, C2), 'true')
+    show('second_is_riskier', lambda: everywhere(lambda x: holds(H2(x), ">=", H1(x)), Interval(mpf(-1), mpf(1))), 'true')
+    show('same_floor', lambda: holds(H1(B1()), "==", H2(B2())), 'true')
 
     print("Values")
-    show("B1", lambda: B1(), "0.382924922548026")
-    show("B2", lambda: B2(), "0.682689492137086")
-    show("fpr_at(I1, T1)", lambda: fpr_at(I1, T1()), "0.308537538725987")
-    show("fpr_at(I2, T2)", lambda: fpr_at(I2, T2()), "0.158655253931457")
-    show("fnr_at(C1, T1)", lambda: fnr_at(C1, T1()), "0.308537538725987")
-    show("fnr_at(C2, T2)", lambda: fnr_at(C2, T2()), "0.158655253931457")
-    show("T1", lambda: T1(), "0.5")
-    show("T2", lambda: T2(), "1")
+    show('B1', lambda: B1(), '0.682689492137086')
+    show('B2', lambda: B2(), '0.382924922548026')
+    show('fpr_at(I1, T1)', lambda: fpr_at(I1, T1()), '0.158655253931457')
+    show('fpr_at(I2, T2)', lambda: fpr_at(I2, T2()), '0.308537538725987')
+    show('fnr_at(C1, T1)', lambda: fnr_at(C1, T1()), '0.158655253931457')
+    show('fnr_at(C2, T2)', lambda: fnr_at(C2, T2()), '0.308537538725987')
+    show('T1', lambda: T1(), '1')
+    show('T2', lambda: T2(), '0.5')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: (
-            holds(B1(), "==", B2())
-            or holds(fpr_at(I1, T1()), "==", fpr_at(I2, T2()))
-            or holds(fnr_at(C1, T1()), "==", fnr_at(C2, T2()))
-        ),
-        "false",
-    )
+    show("conclusion", lambda: holds(B1(), "==", B2()) or holds(fpr_at(I1, T1()), "==", fpr_at(I2, T2())) or holds(fnr_at(C1, T1()), "==", fnr_at(C2, T2())), "false")
     finish()
 
 
@@ -120,11 +110,10 @@ def T2():
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
     )
@@ -326,9 +315,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -341,9 +328,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

@@ -37,49 +37,32 @@ def main():
     C2 = 1 + Normal(mpf(0), mpf(1) / 2)
 
     print("Witness")
-    print("  N1 = 1")
-    print("  N2 = 1")
-    print("  H1 = t -> min(1, max(0, 1/2 - t/2))")
-    print("  H2 = t -> min(1, max(0, 1/2 - t/2))")
-    print("  I1 = Normal(0, 1)")
-    print("  C1 = 1 + Normal(0, 1)")
-    print("  I2 = Normal(0, 1/2)")
-    print("  C2 = 1 + Normal(0, 1/2)")
+    print('  N1 = 1')
+    print('  N2 = 1')
+    print('  H1 = t -> min(1, max(0, 1/2 - t/2))')
+    print('  H2 = t -> min(1, max(0, 1/2 - t/2))')
+    print('  I1 = Normal(0, 1)')
+    print('  C1 = 1 + Normal(0, 1)')
+    print('  I2 = Normal(0, 1/2)')
+    print('  C2 = 1 + Normal(0, 1/2)')
 
     print("Domains and assumptions")
-    show("N1 in (0, oo)", lambda: holds(0, "<", N1, "<", oo), "true")
-    show("N2 in (0, oo)", lambda: holds(0, "<", N2, "<", oo), "true")
-    show("survivors", lambda: decreasing(H1) and decreasing(H2), "true")
-    show("ordered", lambda: mlrp(I1, C1) and mlrp(I2, C2), "true")
-    show("first_is_noisier", lambda: holds(B1(), "<=", B2()), "true")
-    show("three", lambda: condition_3(I1, C1, I2, C2, best_threshold(I1, C1)), "true")
-    show(
-        "strict_H",
-        lambda: (
-            strictly_decreasing(H1, Interval(mpf(-1), mpf(1))) and strictly_decreasing(H2, Interval(mpf(-1), mpf(1)))
-        ),
-        "true",
-    )
+    show('N1 in (0, oo)', lambda: holds(0, "<", N1, "<", oo), 'true')
+    show('N2 in (0, oo)', lambda: holds(0, "<", N2, "<", oo), 'true')
+    show('survivors', lambda: decreasing(H1) and decreasing(H2), 'true')
+    show('ordered', lambda: mlrp(I1, C1) and mlrp(I2, C2), 'true')
+    show('first_is_noisier', lambda: holds(B1(), "<=", B2()), 'true')
+    show('three', lambda: condition_3(I1, C1, I2, C2, best_threshold(I1, C1)), 'true')
+    show('strict_H', lambda: strictly_decreasing(H1, Interval(mpf(-1), mpf(1))) and strictly_decreasing(H2, Interval(mpf(-1), mpf(1))), 'true')
 
     print("Values")
-    show(
-        "min(best_at_fpr(I1, C1, argmin(crime_at_fpr(I1, C1, I2, C2, rate) for rate in Interval(0, 1))), best_at_fpr(I2, C2, argmin(crime_at_fpr(I1, C1, I2, C2, rate) for rate in Interval(0, 1))))",
-        lambda: min(
-            best_at_fpr(I1, C1, argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1)))),
-            best_at_fpr(I2, C2, argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1)))),
-        ),
-        "0.368159913998421",
-    )
-    show("min(B1, B2)", lambda: min(B1(), B2()), "0.382924922548026")
-    show("B1", lambda: B1(), "0.382924922548026")
-    show("B2", lambda: B2(), "0.682689492137086")
+    show('min(best_at_fpr(I1, C1, argmin(crime_at_fpr(I1, C1, I2, C2, rate) for rate in Interval(0, 1))), best_at_fpr(I2, C2, argmin(crime_at_fpr(I1, C1, I2, C2, rate) for rate in Interval(0, 1))))', lambda: min(best_at_fpr(I1, C1, argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1)))), best_at_fpr(I2, C2, argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1))))), '0.368159913998421')
+    show('min(B1, B2)', lambda: min(B1(), B2()), '0.382924922548026')
+    show('B1', lambda: B1(), '0.382924922548026')
+    show('B2', lambda: B2(), '0.682689492137086')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: deters_enough(argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1)))),
-        "false",
-    )
+    show("conclusion", lambda: deters_enough(argmin(lambda rate: crime_at_fpr(I1, C1, I2, C2, rate), Interval(mpf(0), mpf(1)))), "false")
     finish()
 
 
@@ -127,11 +110,10 @@ def deters_enough(rate):
 
 def Normal(mu, sigma):
     if not (sigma > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        -oo,
-        oo,
-        pdf=lambda x: exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * sqrt(2 * pi)),
+        -oo, oo,
+        pdf=lambda x: exp(-((x - mu) / sigma) ** 2 / 2) / (sigma * sqrt(2 * pi)),
         cdf=lambda x: erfc(-((x - mu) / sigma) / sqrt(mpf(2))) / 2,
         sf=lambda x: erfc((x - mu) / sigma / sqrt(mpf(2))) / 2,
         ppf=lambda p: mu - sigma * sqrt(mpf(2)) * erfcinv(2 * p),
@@ -339,9 +321,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -354,9 +334,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

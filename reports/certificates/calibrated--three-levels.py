@@ -33,44 +33,36 @@ def main():
     middle_share2 = mpf(1)
 
     print("Witness")
-    print("  low = 1/4")
-    print("  middle = 1/3")
-    print("  high = 1/2")
-    print("  cut = 1/3")
-    print("  high_share1 = 1/2")
-    print("  middle_share1 = 0")
-    print("  high_share2 = 0")
-    print("  middle_share2 = 1")
+    print('  low = 1/4')
+    print('  middle = 1/3')
+    print('  high = 1/2')
+    print('  cut = 1/3')
+    print('  high_share1 = 1/2')
+    print('  middle_share1 = 0')
+    print('  high_share2 = 0')
+    print('  middle_share2 = 1')
 
     print("Domains and assumptions")
-    show("low in (0, 1)", lambda: holds(0, "<", low, "<", 1), "true")
-    show("middle in (low, 1)", lambda: holds(low, "<", middle, "<", 1), "true")
-    show("high in (middle, 1)", lambda: holds(middle, "<", high, "<", 1), "true")
-    show("cut in (low, high]", lambda: holds(low, "<", cut, "<=", high), "true")
-    show("high_share1 in [0, 1]", lambda: holds(0, "<=", high_share1, "<=", 1), "true")
-    show("middle_share1 in [0, 1 - high_share1]", lambda: holds(0, "<=", middle_share1, "<=", 1 - high_share1), "true")
-    show("high_share2 in [0, 1]", lambda: holds(0, "<=", high_share2, "<=", 1), "true")
-    show("middle_share2 in [0, 1 - high_share2]", lambda: holds(0, "<=", middle_share2, "<=", 1 - high_share2), "true")
-    show("base_rates", lambda: holds(base_rate(R1()), ">", base_rate(R2())), "true")
+    show('low in (0, 1)', lambda: holds(0, "<", low, "<", 1), 'true')
+    show('middle in (low, 1)', lambda: holds(low, "<", middle, "<", 1), 'true')
+    show('high in (middle, 1)', lambda: holds(middle, "<", high, "<", 1), 'true')
+    show('cut in (low, high]', lambda: holds(low, "<", cut, "<=", high), 'true')
+    show('high_share1 in [0, 1]', lambda: holds(0, "<=", high_share1, "<=", 1), 'true')
+    show('middle_share1 in [0, 1 - high_share1]', lambda: holds(0, "<=", middle_share1, "<=", 1 - high_share1), 'true')
+    show('high_share2 in [0, 1]', lambda: holds(0, "<=", high_share2, "<=", 1), 'true')
+    show('middle_share2 in [0, 1 - high_share2]', lambda: holds(0, "<=", middle_share2, "<=", 1 - high_share2), 'true')
+    show('base_rates', lambda: holds(base_rate(R1()), ">", base_rate(R2())), 'true')
 
     print("Values")
-    show("selection_rate(R1, cut)", lambda: selection_rate(R1(), cut), "0.5")
-    show("selection_rate(R2, cut)", lambda: selection_rate(R2(), cut), "1")
-    show("FPR(R1, cut)", lambda: FPR(R1(), cut), "0.4")
-    show("FPR(R2, cut)", lambda: FPR(R2(), cut), "1")
-    show("FNR(R1, cut)", lambda: FNR(R1(), cut), "0.333333333333333")
-    show("FNR(R2, cut)", lambda: FNR(R2(), cut), "0")
+    show('selection_rate(R1, cut)', lambda: selection_rate(R1(), cut), '0.5')
+    show('selection_rate(R2, cut)', lambda: selection_rate(R2(), cut), '1')
+    show('FPR(R1, cut)', lambda: FPR(R1(), cut), '0.4')
+    show('FPR(R2, cut)', lambda: FPR(R2(), cut), '1')
+    show('FNR(R1, cut)', lambda: FNR(R1(), cut), '0.333333333333333')
+    show('FNR(R2, cut)', lambda: FNR(R2(), cut), '0')
 
     print("Conclusion")
-    show(
-        "conclusion",
-        lambda: (
-            holds(selection_rate(R1(), cut), ">=", selection_rate(R2(), cut))
-            and holds(FPR(R1(), cut), ">=", FPR(R2(), cut))
-            and holds(FNR(R1(), cut), "<=", FNR(R2(), cut))
-        ),
-        "false",
-    )
+    show("conclusion", lambda: holds(selection_rate(R1(), cut), ">=", selection_rate(R2(), cut)) and holds(FPR(R1(), cut), ">=", FPR(R2(), cut)) and holds(FNR(R1(), cut), "<=", FNR(R2(), cut)), "false")
     finish()
 
 
@@ -215,9 +207,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -230,9 +220,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:
@@ -262,9 +250,7 @@ def Mixture(weights, laws):
 
     def pdf(x):  # the larger limit, where one part ends just as another starts
         ending, starting = (mp.fsum(w * law.pdf(x) for w, law in parts if law.knots[i] == x) for i in (-1, 0))
-        return mp.fsum(w * law.pdf(x) for w, law in parts if x not in (law.knots[0], law.knots[-1])) + max(
-            ending, starting
-        )
+        return mp.fsum(w * law.pdf(x) for w, law in parts if x not in (law.knots[0], law.knots[-1])) + max(ending, starting)
 
     mixture = Law(
         lambda x: mp.fsum(w * law.cdf(x) for w, law in parts),

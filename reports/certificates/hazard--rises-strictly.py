@@ -29,18 +29,18 @@ def main():
     v = mpf(1)
 
     print("Witness")
-    print("  V = Exponential(1)")
-    print("  u = 0")
-    print("  v = 1")
+    print('  V = Exponential(1)')
+    print('  u = 0')
+    print('  v = 1')
 
     print("Domains and assumptions")
-    show("v in (u, oo)", lambda: holds(u, "<", v, "<", oo), "true")
-    show("inside", lambda: in_support(V, u) and in_support(V, v), "true")
-    show("shape", lambda: log_concave(V), "true")
+    show('v in (u, oo)', lambda: holds(u, "<", v, "<", oo), 'true')
+    show('inside', lambda: in_support(V, u) and in_support(V, v), 'true')
+    show('shape', lambda: log_concave(V), 'true')
 
     print("Values")
-    show("V.hazard(u)", lambda: V.hazard(u), "1")
-    show("V.hazard(v)", lambda: V.hazard(v), "1")
+    show('V.hazard(u)', lambda: V.hazard(u), '1')
+    show('V.hazard(v)', lambda: V.hazard(v), '1')
 
     print("Conclusion")
     show("conclusion", lambda: holds(V.hazard(u), "<", V.hazard(v)), "false")
@@ -53,10 +53,9 @@ def in_support(V, v):
 
 def Exponential(rate):
     if not (rate > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        mpf(0),
-        oo,
+        mpf(0), oo,
         pdf=lambda x: rate * exp(-rate * x),
         pdf_at_low=lambda: rate,
         cdf=lambda x: -expm1(-rate * x),
@@ -206,9 +205,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -221,9 +218,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

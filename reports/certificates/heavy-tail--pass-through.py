@@ -28,20 +28,20 @@ def main():
     v = mpf(2)
 
     print("Witness")
-    print("  a = 2")
-    print("  s = 1")
-    print("  u = 1")
-    print("  v = 2")
+    print('  a = 2')
+    print('  s = 1')
+    print('  u = 1')
+    print('  v = 2')
 
     print("Domains and assumptions")
-    show("a in (1, oo)", lambda: holds(1, "<", a, "<", oo), "true")
-    show("s in (0, oo)", lambda: holds(0, "<", s, "<", oo), "true")
-    show("u in (0, oo)", lambda: holds(0, "<", u, "<", oo), "true")
-    show("v in (u, oo)", lambda: holds(u, "<", v, "<", oo), "true")
+    show('a in (1, oo)', lambda: holds(1, "<", a, "<", oo), 'true')
+    show('s in (0, oo)', lambda: holds(0, "<", s, "<", oo), 'true')
+    show('u in (0, oo)', lambda: holds(0, "<", u, "<", oo), 'true')
+    show('v in (u, oo)', lambda: holds(u, "<", v, "<", oo), 'true')
 
     print("Values")
-    show("v - u", lambda: v - u, "1")
-    show("virtual(V, v) - virtual(V, u)", lambda: virtual(V(), v) - virtual(V(), u), "0.5")
+    show('v - u', lambda: v - u, '1')
+    show('virtual(V, v) - virtual(V, u)', lambda: virtual(V(), v) - virtual(V(), u), '0.5')
 
     print("Conclusion")
     show("conclusion", lambda: holds(v - u, "<=", virtual(V(), v) - virtual(V(), u)), "false")
@@ -59,12 +59,11 @@ def V():
 
 def Lomax(shape, scale):
     if not (shape > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     if not (scale > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        mpf(0),
-        oo,
+        mpf(0), oo,
         pdf=lambda x: shape / (scale + x) * (1 + x / scale) ** -shape,
         cdf=lambda x: -expm1(-shape * log1p(x / scale)),
         sf=lambda x: (1 + x / scale) ** -shape,
@@ -199,9 +198,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -214,9 +211,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:

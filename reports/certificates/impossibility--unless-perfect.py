@@ -30,27 +30,23 @@ def main():
     fnr = mpf(1) / 2
 
     print("Witness")
-    print("  base1 = 1/2")
-    print("  base2 = 1/3")
-    print("  fpr = 0")
-    print("  fnr = 1/2")
+    print('  base1 = 1/2')
+    print('  base2 = 1/3')
+    print('  fpr = 0')
+    print('  fnr = 1/2')
 
     print("Domains and assumptions")
-    show("base1 in (0, 1)", lambda: holds(0, "<", base1, "<", 1), "true")
-    show("base2 in (0, 1)", lambda: holds(0, "<", base2, "<", 1), "true")
-    show("fpr in [0, 1]", lambda: holds(0, "<=", fpr, "<=", 1), "true")
-    show("fnr in [0, 1]", lambda: holds(0, "<=", fnr, "<=", 1), "true")
-    show("base_rates", lambda: holds(base1, "!=", base2), "true")
-    show(
-        "someone_is_flagged",
-        lambda: holds(selection_rate(base1, fpr, fnr), ">", 0) and holds(selection_rate(base2, fpr, fnr), ">", 0),
-        "true",
-    )
-    show("equal_ppv", lambda: holds(PPV(base1, fpr, fnr), "==", PPV(base2, fpr, fnr)), "true")
+    show('base1 in (0, 1)', lambda: holds(0, "<", base1, "<", 1), 'true')
+    show('base2 in (0, 1)', lambda: holds(0, "<", base2, "<", 1), 'true')
+    show('fpr in [0, 1]', lambda: holds(0, "<=", fpr, "<=", 1), 'true')
+    show('fnr in [0, 1]', lambda: holds(0, "<=", fnr, "<=", 1), 'true')
+    show('base_rates', lambda: holds(base1, "!=", base2), 'true')
+    show('someone_is_flagged', lambda: holds(selection_rate(base1, fpr, fnr), ">", 0) and holds(selection_rate(base2, fpr, fnr), ">", 0), 'true')
+    show('equal_ppv', lambda: holds(PPV(base1, fpr, fnr), "==", PPV(base2, fpr, fnr)), 'true')
 
     print("Values")
-    show("fpr", lambda: fpr, "0")
-    show("fnr", lambda: fnr, "0.5")
+    show('fpr', lambda: fpr, '0')
+    show('fnr', lambda: fnr, '0.5')
 
     print("Conclusion")
     show("conclusion", lambda: holds(fpr, "==", 0) and holds(fnr, "==", 0), "false")

@@ -28,20 +28,20 @@ def main():
     v = mpf(1) / 2
 
     print("Witness")
-    print("  w = 1/2")
-    print("  rate = 10")
-    print("  u = 1/3")
-    print("  v = 1/2")
+    print('  w = 1/2')
+    print('  rate = 10')
+    print('  u = 1/3')
+    print('  v = 1/2')
 
     print("Domains and assumptions")
-    show("w in (0, 1)", lambda: holds(0, "<", w, "<", 1), "true")
-    show("rate in (1, oo)", lambda: holds(1, "<", rate, "<", oo), "true")
-    show("u in (0, oo)", lambda: holds(0, "<", u, "<", oo), "true")
-    show("v in (u, oo)", lambda: holds(u, "<", v, "<", oo), "true")
+    show('w in (0, 1)', lambda: holds(0, "<", w, "<", 1), 'true')
+    show('rate in (1, oo)', lambda: holds(1, "<", rate, "<", oo), 'true')
+    show('u in (0, oo)', lambda: holds(0, "<", u, "<", oo), 'true')
+    show('v in (u, oo)', lambda: holds(u, "<", v, "<", oo), 'true')
 
     print("Values")
-    show("virtual(pooled, u)", lambda: virtual(pooled(), u), "-0.367519603977436")
-    show("virtual(pooled, v)", lambda: virtual(pooled(), v), "-0.410015415529589")
+    show('virtual(pooled, u)', lambda: virtual(pooled(), u), '-0.367519603977436')
+    show('virtual(pooled, v)', lambda: virtual(pooled(), v), '-0.410015415529589')
 
     print("Conclusion")
     show("conclusion", lambda: holds(virtual(pooled(), u), "<=", virtual(pooled(), v)), "false")
@@ -59,10 +59,9 @@ def pooled():
 
 def Exponential(rate):
     if not (rate > 0):
-        raise ValueError("not a member of the family")
+        raise ValueError('not a member of the family')
     return Family(
-        mpf(0),
-        oo,
+        mpf(0), oo,
         pdf=lambda x: rate * exp(-rate * x),
         pdf_at_low=lambda: rate,
         cdf=lambda x: -expm1(-rate * x),
@@ -193,9 +192,7 @@ class Law:
         return self.ppf(mpf(1) / 2)
 
     def expect(self, u):
-        smooth = integral(
-            lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots
-        )
+        smooth = integral(lambda x: self.pdf(x) and u(x) * self.pdf(x), Interval(self.knots[0], self.knots[-1]), self.knots)
         return smooth + mp.fsum(weight * u(point) for point, weight in self.atoms)
 
     def mean(self):
@@ -208,9 +205,7 @@ class Law:
     def moved(self, a, b):
         if b == 0:
             return Atom(a)
-        tails = (
-            [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
-        )
+        tails = [self.cdf, self.sf] if b > 0 else [lambda z: self.sf(z) + self.pmf(z), lambda z: self.cdf(z) - self.pmf(z)]
         formulas = {"mean": lambda: a + b * self.mean(), "var": lambda: b**2 * self.var()}
         for name, mirrored in ("ppf", "isf"), ("isf", "ppf"):
             if name in self.formulas:
@@ -262,9 +257,7 @@ def Mixture(weights, laws):
 
     def pdf(x):  # the larger limit, where one part ends just as another starts
         ending, starting = (mp.fsum(w * law.pdf(x) for w, law in parts if law.knots[i] == x) for i in (-1, 0))
-        return mp.fsum(w * law.pdf(x) for w, law in parts if x not in (law.knots[0], law.knots[-1])) + max(
-            ending, starting
-        )
+        return mp.fsum(w * law.pdf(x) for w, law in parts if x not in (law.knots[0], law.knots[-1])) + max(ending, starting)
 
     mixture = Law(
         lambda x: mp.fsum(w * law.cdf(x) for w, law in parts),

@@ -80,7 +80,7 @@ class Shrinker:
             wanted = plainly  # only a few can have a closer look
         return list(np.flatnonzero(wanted & (result.inside >= State.MURKY)))
 
-    def attempt(self, plan: Plan, rows: list[Row], shorter_than: float) -> bool:
+    def attempt(self, plan: Plan, rows: Sequence[Row], shorter_than: float) -> bool:
         ranked = sorted(((mouthful(plan, row), index) for index, row in enumerate(rows)))
         tries = 4 if plan.has_binders else 300
         for size, index in ranked[:tries]:
