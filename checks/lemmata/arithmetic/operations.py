@@ -150,12 +150,15 @@ def _mpmath_erfcinv(y: Any) -> Any:
     """Newton's method on log erfc, since `erfinv(1 - y)` loses the digits of a small y."""
     if y >= 1:
         return mpmath.mpf(0) if y == 1 else -_mpmath_erfcinv(2 - y)
-    if y > 0.25:
+    if y > 0.9:
         return mpmath.erfinv(1 - y)
-    x = mpmath.sqrt(-mpmath.log(y))
+    x = mpmath.mpf(special.erfcinv(float(y))) if y > 1e-300 else mpmath.sqrt(-mpmath.log(y))
     for _ in range(8 + mpmath.mp.prec.bit_length()):
         tail = mpmath.erfc(x)
-        x += mpmath.log(tail / y) * tail * mpmath.exp(x * x) * mpmath.sqrt(mpmath.pi) / 2
+        step = mpmath.log(tail / y) * tail * mpmath.exp(x * x) * mpmath.sqrt(mpmath.pi) / 2
+        x += step
+        if step * step < mpmath.mp.eps * x * x / 256:  # the next step would be its square
+            break
     return x
 
 

@@ -277,12 +277,12 @@ class Hunt:
 
     def _mpmath_doubts(self, candidate: Candidate, instance: Instance) -> bool:
         """A gap that shrinks as the precision rises is the error of a binder, and no failure."""
-        digits, budget = self.options.digits, Budget(_STEPS_FOR_A_FAILURE)
+        digits, budget = self.options.digits, Budget(_STEPS_FOR_A_DOUBT)  # each is far slower than one in Arb
         opinion = scrutinise(candidate.plan, candidate.row, digits, budget, numbers=MPMATH)
-        if opinion not in (Seems.FALSE, Seems.UNCLEAR):
-            return False
+        if opinion is not Seems.FALSE or not candidate.plan.has_binders or budget.steps < _STEPS_FOR_A_DOUBT / 2:
+            return opinion in (Seems.FALSE, Seems.UNCLEAR)
         gap = mpmath_estimate(margin(lower(self.claim.conclusion.expr, instance)), digits)
-        return gap is None or not candidate.plan.has_binders or bool(gap.value + gap.error < 0)
+        return gap is None or bool(gap.value + gap.error < 0)
 
     def summed_up(self) -> Searched:
         """Write down the instances worth showing."""
