@@ -61,7 +61,7 @@ def discovery() -> None:
         counts = [sum(result.kind == kind for result in results) for kind in kinds]
         rows.append((tool, *counts, f"{1000 * median(times):.0f}" if times else ""))
     print_table(
-        (f"{len(claims)} false claims", "Found", "False alarm", "Missed", "Cannot state it", "Median ms"), *rows
+        (f"{len(claims)} false claims", "Found", "Not certified", "Missed", "Cannot state it", "Median ms"), *rows
     )
     for tool, results in outcomes.items():
         print(f"{tool} missed:", *(name for name, r in zip(names, results, strict=True) if r.kind in kinds[1:3]))

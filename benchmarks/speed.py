@@ -62,17 +62,14 @@ def start_up() -> None:
 
 def scale() -> None:
     rows = []
-    for trials, jobs in ((10**6, 2), (10**7, 2), (10**8, 2), (10**8, 1)):
+    for trials, jobs in ((10**6, 2), (10**7, 2), (10**8, 2), (3 * 10**7, 1), (3 * 10**7, 2)):
         run = lemmata("check", NARROW, "--trials", trials, "--jobs", jobs, *_SEARCH)
         rows.append((f"{run.claims[0]['trials']:,}", jobs, f"{run.wall:.1f}", f"{run.megabytes:.0f}"))
     print_table(("Trials", "`--jobs`", "Seconds", "Peak MB of one process"), *rows)
 
 
 def paper() -> None:
-    rows = []
-    for arguments in (("paper",), ("paper", "--no-prove")):
-        run = lemmata(*arguments, "--json")
-        verdicts = Counter(claim["verdict"] for claim in run.claims)
-        found = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-        rows.append((f"`lemmata {' '.join(arguments)}`", found, f"{run.wall:.0f}", f"{run.megabytes:.0f}"))
-    print_table(("", "Verdicts", "Seconds", "Peak MB of one process"), *rows)
+    run = lemmata("paper", "--json")
+    verdicts = Counter(claim["verdict"] for claim in run.claims)
+    found = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+    print(f"{found}, in {run.wall:.0f} s, with at most {run.megabytes:.0f} MB in one process.\n")
