@@ -136,3 +136,9 @@ def test_a_failure_that_mpmath_cannot_confirm_is_a_suspect():
     found = searched(stated("Cauchy(0, s).expect(t -> abs(t)) < oo", s="[1, 2]"), trials=100)
     assert found.suspect
     assert not found.refuted
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_an_assumption_that_is_met_only_by_saturation_raises_no_suspect(seed):
+    claim = stated("x <= y", "strictly_increasing(u) and u(x) <= u(y)", u="function", x="real", y="real")
+    assert not searched(claim, seed=seed).suspect

@@ -22,7 +22,7 @@ from lemmata.search.coverage import Coverage
 from lemmata.search.instances import exact_instance, solves_inside_a_binder
 from lemmata.search.plan import Plan
 from lemmata.search.screening import Screen, screen
-from lemmata.search.scrutiny import Hints, Seems, hints_for, scrutinise
+from lemmata.search.scrutiny import Hints, Seems, hints_for, is_inside_only_by_a_tie, scrutinise
 from lemmata.search.shrinking import Candidate, is_moderate, mouthful, shrink
 from lemmata.search.template import has_structure
 
@@ -278,6 +278,8 @@ class Hunt:
     def _mpmath_doubts(self, candidate: Candidate, instance: Instance) -> bool:
         """A gap that shrinks as the precision rises is the error of a binder, and no failure."""
         digits, budget = self.options.digits, Budget(_STEPS_FOR_A_DOUBT)  # each is far slower than one in Arb
+        if is_inside_only_by_a_tie(candidate.plan, candidate.row, digits, Budget(_STEPS_FOR_A_DOUBT)):
+            return False
         opinion = scrutinise(candidate.plan, candidate.row, digits, budget, numbers=MPMATH)
         if opinion is not Seems.FALSE or not candidate.plan.has_binders or budget.steps < _STEPS_FOR_A_DOUBT / 2:
             return opinion in (Seems.FALSE, Seems.UNCLEAR)

@@ -127,6 +127,14 @@ def scrutinise(
     return seems
 
 
+def is_inside_only_by_a_tie(plan: Plan, row: Row, digits: int, budget: Budget) -> bool:
+    """As when a saturated function meets `u(x) <= u(y)`. More digits might then put the instance outside."""
+    with suppress(NoValueError, LostPrecisionError, OutOfWorkError), precise.evaluation(ARB, digits, budget) as point:
+        place(plan, row, point)
+        return any(point.state(part) is not State.TRUE for part in plan.conditions if part.op == "le")
+    return False
+
+
 def solved_values(plan: Plan, row: Row) -> tuple[dict[str, Expr], dict[str, Fraction]]:
     """The exact values of the sampled knobs, and the solved ones to many digits."""
     with precise.evaluation(ARB, 60, Budget(2_000_000)) as point:
