@@ -54,10 +54,8 @@ def start_up() -> None:
         "Importing NumPy and `scipy.special`": lambda: python("-c", "import numpy, scipy.special"),
         "Importing Hypothesis and mpmath": lambda: python("-c", "import hypothesis.strategies, mpmath"),
     }
-    best = {name: min((run() for _ in range(3)), key=lambda done: done.wall) for name, run in runs.items()}
-    print_table(
-        ("", "Seconds", "Peak MB"), *((k, f"{run.wall:.2f}", f"{run.megabytes:.0f}") for k, run in best.items())
-    )
+    best = {name: min(run().wall for _ in range(3)) for name, run in runs.items()}
+    print_table(("", "Seconds"), *((name, f"{seconds:.2f}") for name, seconds in best.items()))
 
 
 def scale() -> None:
